@@ -1,0 +1,41 @@
+PREFIX ?= $(if $(filter 0,$(shell id -u)),/usr/local,$(HOME)/.local)
+
+# Everything below runs on the Node.js that bin/setup-node chose.
+export PATH := $(CURDIR)/.node/bin:$(CURDIR)/node_modules/.bin:$(PATH)
+NODE := .node/bin/node
+BIN := node_modules/.bin
+
+.PHONY: build chromium install uninstall test lint format bench node
+
+build: node_modules/.package-lock.json
+	@$(NODE) bin/build.ts
+
+node:
+	@bin/setup-node
+
+node_modules/.package-lock.json: package-lock.json | node
+	npm ci --include=dev --ignore-scripts --no-audit --no-fund
+
+chromium:
+	@bin/setup-chromium
+
+install: build chromium
+	mkdir -p "$(PREFIX)/bin"
+	ln -sf "$(CURDIR)/bin/kinenix" "$(PREFIX)/bin/kinenix"
+
+uninstall:
+	rm -f "$(PREFIX)/bin/kinenix"
+
+# ONLY=engine runs the test files, or the benchmarks, whose path holds that text.
+test: build chromium
+	@$(NODE) --import tsx test/run.ts $(ONLY)
+
+bench: build chromium
+	@$(NODE) --import tsx test/bench/run.ts $(ONLY)
+
+lint: node_modules/.package-lock.json
+	$(BIN)/biome ci --error-on-warnings
+	$(BIN)/tsc
+
+format: node_modules/.package-lock.json
+	$(BIN)/biome check --write

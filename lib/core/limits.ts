@@ -1,0 +1,31 @@
+import { KinenixError } from './errors.ts';
+
+const MEBIBYTE = 1024 * 1024;
+
+/** Each is well above real use, and listed in docs/commands.md. */
+export const LIMITS = {
+  flowFileBytes: 8 * MEBIBYTE,
+  nestingDepth: 32,
+  subflowDepth: 32,
+  expressionCharacters: 4000,
+
+  tableRows: 1_000_000,
+  textFileBytes: 256 * MEBIBYTE,
+  unzippedBytes: 2048 * MEBIBYTE,
+  httpResponseBytes: 64 * MEBIBYTE,
+
+  requestBodyBytes: 32 * MEBIBYTE,
+  concurrentQueries: 4,
+} as const;
+
+/** `limit` is given with its unit, such as '64 MiB' or '32 levels'. */
+export function limitExceeded(what: string, limit: string, fix: string): KinenixError {
+  return new KinenixError('LimitExceeded', `${what} is over the limit of ${limit}`, {
+    fix,
+    retryable: false,
+  });
+}
+
+export function inMebibytes(bytes: number): string {
+  return `${bytes / MEBIBYTE} MiB`;
+}

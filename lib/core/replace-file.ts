@@ -1,0 +1,36 @@
+import { chmod, mkdir, open, realpath, rename, rm, stat } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+
+let drafts = 0;
+
+/**
+ * Replaces a file whole or not at all: `write` fills a draft beside it, which then takes its
+ * place and its permissions. Creates parent folders, and writes through a symbolic link.
+ */
+export async function replaceFile(
+  path: string,
+  write: (draftPath: string) => Promise<unknown>,
+): Promise<void> {
+  const target = await realpath(path).catch(() => path);
+  const draft = join(dirname(target), `.kinenix-${process.pid}-${drafts++}.tmp`);
+  try {
+    await mkdir(dirname(target), { recursive: true });
+    await write(draft);
+    await flushToDisk(draft);
+    const old = await stat(target).catch(() => undefined);
+    if (old?.isFile()) await chmod(draft, old.mode);
+    await rename(draft, target);
+  } catch (thrown) {
+    await rm(draft, { force: true }).catch(() => {});
+    // The user knows the file by its own name, not the draft's.
+    const error = thrown as NodeJS.ErrnoException;
+    if (error.syscall && (error.path ?? draft) === draft) error.path = path;
+    throw error;
+  }
+}
+
+/** Without this, a power cut soon after the rename can leave an empty file. */
+async function flushToDisk(path: string): Promise<void> {
+  await using file = await open(path, 'r');
+  await file.sync();
+}

@@ -1,0 +1,31 @@
+const UNIT_MS: Record<string, number> = {
+  s: 1000,
+  m: 60_000,
+  h: 3_600_000,
+  d: 86_400_000,
+  w: 604_800_000,
+};
+
+/** Reads `90s`, `30m`, `12h`, `7d` or `2w`; undefined for anything else. */
+export function parseDurationMs(text: string): number | undefined {
+  const [, amount, unit = ''] = /^(\d+(?:\.\d+)?) ?([smhdw])$/.exec(text.trim()) ?? [];
+  const unitMs = UNIT_MS[unit];
+  return unitMs === undefined ? undefined : Number(amount) * unitMs;
+}
+
+/** A duration for people: `0.4 s`, `14 min`, `2 h 5 min`. */
+export function formatDuration(seconds: number): string {
+  if (seconds < 9.95) return `${seconds.toFixed(1)} s`;
+  if (seconds < 119.5) return `${Math.round(seconds)} s`;
+  const minutes = Math.round(seconds / 60);
+  return minutes < 60 ? `${minutes} min` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
+}
+
+/** This machine's time with its offset: `2027-01-04T02:00:00.000+07:00`. */
+export function localTimestamp(epochMs: number = Date.now()): string {
+  const offsetMinutes = -new Date(epochMs).getTimezoneOffset();
+  const wallClock = new Date(epochMs + offsetMinutes * 60_000).toISOString().slice(0, -1);
+  const hours = String(Math.floor(Math.abs(offsetMinutes) / 60)).padStart(2, '0');
+  const minutes = String(Math.abs(offsetMinutes) % 60).padStart(2, '0');
+  return `${wallClock}${offsetMinutes < 0 ? '-' : '+'}${hours}:${minutes}`;
+}

@@ -1,0 +1,62 @@
+/** Everything that a flow can hold. `null` is the empty value. */
+export type Value = null | boolean | number | string | Value[] | ValueMap;
+
+export interface ValueMap {
+  [key: string]: Value;
+}
+
+export function isMap(value: unknown): value is ValueMap {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+/** Reads only data's own keys, so `constructor` and `__proto__` are names like any other. */
+export function ownValue(map: ValueMap, key: string): Value | undefined {
+  return Object.hasOwn(map, key) ? map[key] : undefined;
+}
+
+/** A value as it shows inside text: lists and objects as JSON, empty as ''. */
+export function toText(value: Value): string {
+  if (value === null) return '';
+  return typeof value === 'object' ? JSON.stringify(value) : String(value);
+}
+
+/** Missing, or text that holds only white space. */
+export function isBlank(value: Value | undefined): boolean {
+  if (typeof value === 'string') return value.trim() === '';
+  return value === null || value === undefined;
+}
+
+/** Blank, `[]` or `{}`. */
+export function isEmpty(value: Value | undefined): boolean {
+  if (Array.isArray(value)) return value.length === 0;
+  if (isMap(value)) return Object.keys(value).length === 0;
+  return isBlank(value);
+}
+
+const SWITCH_WORDS = new Map([
+  ['true', true],
+  ['yes', true],
+  ['on', true],
+  ['1', true],
+  ['false', false],
+  ['no', false],
+  ['off', false],
+  ['0', false],
+]);
+
+/** The meaning of a value where a switch is expected; undefined when it is neither on nor off. */
+export function toSwitch(value: Value): boolean | undefined {
+  if (typeof value === 'object') return undefined;
+  return SWITCH_WORDS.get(String(value).trim().toLowerCase());
+}
+
+/**
+ * Names a value in a message. Text is never cut here: half a secret would escape redaction,
+ * which shortens messages afterwards.
+ */
+export function describeValue(value: Value): string {
+  if (value === null) return 'an empty value';
+  if (Array.isArray(value)) return 'a list';
+  if (isMap(value)) return 'an object';
+  return typeof value === 'string' ? `'${value}'` : String(value);
+}

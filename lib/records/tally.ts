@@ -1,0 +1,104 @@
+import { localTimestamp } from '../core/time.ts';
+import { renderReport } from './report.ts';
+import type {
+  FailedStep,
+  FailureDetails,
+  ItemCounts,
+  RunHeader,
+  RunStatus,
+  RunSummary,
+  StepRecord,
+} from './types.ts';
+
+const STEPS_KEPT_FOR_REPORT = 10;
+
+/** Whether this step is where a failure happened. One failure has exactly one such step. */
+export function givesFailureRow(step: StepRecord): step is FailedStep {
+  const failure = step.failure;
+  if (!failure) return false;
+  return !failure.from_subflow && !failure.from_sub_step && failure.handled !== 'retried';
+}
+
+export function runStatus(run: Pick<RunSummary, 'interrupted' | 'has_error'>): RunStatus {
+  if (run.interrupted) return 'interrupted';
+  return run.has_error ? 'failed' : 'success';
+}
+
+export interface RunEnding {
+  status: RunStatus;
+  workerId: string;
+  durationSeconds: number;
+  items: ItemCounts | null;
+  /** Now, unless given. */
+  endTime?: string;
+}
+
+/** Sums up a run from its steps, in constant memory. */
+export class RunTally {
+  readonly #counts = { success: 0, failed: 0, skipped: 0 };
+  readonly #firstFailures: FailedStep[] = [];
+  readonly #onErrorSteps: StepRecord[] = [];
+  #failureCount = 0;
+  #stoppingFailure: FailedStep | undefined;
+
+  add(step: StepRecord): void {
+    this.#counts[step.status]++;
+
+    const answersStop = step.section === 'on_error' && this.#stoppingFailure !== undefined;
+    if (answersStop && this.#onErrorSteps.length < STEPS_KEPT_FOR_REPORT) {
+      this.#onErrorSteps.push(step);
+    }
+
+    if (!givesFailureRow(step) || step.failure.handled === 'ignored') return;
+    this.#failureCount++;
+    if (this.#firstFailures.length < STEPS_KEPT_FOR_REPORT) this.#firstFailures.push(step);
+    if (step.failure.handled === 'stopped' && !this.#stoppingFailure) {
+      this.#stoppingFailure = step;
+      // However many came before it, the report must show the failure that ended the run.
+      this.#firstFailures[this.#firstFailures.length - 1] = step;
+    }
+  }
+
+  summarize(header: RunHeader, ending: RunEnding): RunSummary {
+    const { success, failed, skipped } = this.#counts;
+    return {
+      ...header,
+      end_time: ending.endTime ?? localTimestamp(),
+      is_completed: ending.status === 'success',
+      has_error: ending.status !== 'success',
+      interrupted: ending.status === 'interrupted',
+      items: ending.items,
+      metrics: {
+        total_steps: success + failed + skipped,
+        successful_steps: success,
+        failed_steps: failed,
+        skipped_steps: skipped,
+        total_duration_seconds: ending.durationSeconds,
+      },
+      failure_count: this.#failureCount,
+      failure_details: this.#stoppingFailure ? failureDetails(this.#stoppingFailure) : null,
+      report_md: renderReport({
+        ...ending,
+        header,
+        failures: this.#firstFailures,
+        failureCount: this.#failureCount,
+        onErrorSteps: this.#onErrorSteps,
+      }),
+    };
+  }
+}
+
+function failureDetails(step: FailedStep): FailureDetails {
+  return {
+    failed_step_id: step.step_id,
+    failed_step_name: step.step_name,
+    action: step.action,
+    section: step.section,
+    error_type: step.error_type,
+    exception_class: step.failure.exception,
+    error_message: step.error_message,
+    root_cause: step.failure.root_cause,
+    suggested_fix: step.failure.suggested_fix,
+    error_screenshot_path: step.failure.screenshot,
+  };
+}

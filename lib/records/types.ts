@@ -1,0 +1,132 @@
+import type { ErrorType } from '../core/errors.ts';
+import type { Value } from '../core/value.ts';
+
+// These are the stored and the wire format at once: schemas/execution_log.schema.json.
+
+export type Section = 'steps' | 'on_error' | 'finally';
+export type StepStatus = 'success' | 'failed' | 'skipped';
+export type RunStatus = 'success' | 'failed' | 'interrupted';
+export type Handled = 'stopped' | 'continued' | 'next_item' | 'ignored' | 'fallback' | 'retried';
+
+export interface LoopFacts {
+  /** From 1. */
+  index: number;
+  of: number;
+  item: string;
+}
+
+/** Items that are neither done nor failed were not reached. */
+export interface ItemCounts {
+  total: number;
+  done: number;
+  failed: number;
+}
+
+/** Which step, where, and on which item. */
+export interface StepPosition {
+  /** For a subflow's Steps, the section that called it. */
+  section: Section;
+  step_id: string;
+  step_name: string;
+  action: string;
+  file: string | null;
+  line: number | null;
+  path: string;
+  subflow: string | null;
+  loop: LoopFacts | null;
+  start_time: string;
+}
+
+export interface StepRecord extends StepPosition {
+  /** From 1, in the order that steps end: a loop or call comes after the steps inside it. */
+  seq: number;
+  status: StepStatus;
+  end_time: string;
+  duration_seconds: number;
+  retries: number;
+  /** A summary of at most 500 characters; `{"skipped_reason": ...}` when skipped. */
+  output: Value;
+  /** On a step of On Error: the `seq` of the failure that started the section. */
+  trigger_seq?: number;
+  error_type?: ErrorType;
+  error_message?: string;
+  failure?: FailureFacts;
+}
+
+export interface FailureFacts {
+  exception: string;
+  root_cause: string;
+  suggested_fix: string;
+  screenshot: string | null;
+  page_url: string | null;
+  page_title: string | null;
+  handled: Handled;
+  /** A `flow.call` that only passes on the failure of a step in its subflow. */
+  from_subflow: boolean;
+  /** A `logic.loop` or `logic.if` that only passes on the failure of a step inside it. */
+  from_sub_step: boolean;
+}
+
+export type FailedStep = StepRecord &
+  Required<Pick<StepRecord, 'error_type' | 'error_message' | 'failure'>>;
+
+/** What is known of a run when it starts. */
+export interface RunHeader {
+  flow_name: string;
+  run_id: string;
+  kinenix_version: string;
+  /** The worker's local time, with its offset, like every time in a record. */
+  start_time: string;
+  /** From `config.expect_every`. */
+  expect_every_seconds: number | null;
+}
+
+export interface RunMetrics {
+  total_steps: number;
+  successful_steps: number;
+  failed_steps: number;
+  skipped_steps: number;
+  total_duration_seconds: number;
+}
+
+/** The first failure that stopped the run. */
+export interface FailureDetails {
+  failed_step_id: string;
+  failed_step_name: string;
+  action: string;
+  section: Section;
+  error_type: ErrorType;
+  exception_class: string;
+  error_message: string;
+  root_cause: string;
+  suggested_fix: string;
+  error_screenshot_path: string | null;
+}
+
+/** A finished run, without its steps. */
+export interface RunSummary extends RunHeader {
+  end_time: string;
+  /** True for a successful run only. */
+  is_completed: boolean;
+  has_error: boolean;
+  interrupted: boolean;
+  items: ItemCounts | null;
+  metrics: RunMetrics;
+  /** Failure rows, less the ignored ones. */
+  failure_count: number;
+  failure_details: FailureDetails | null;
+  report_md: string;
+  /** Steps that ran but could not be written down. */
+  missing_steps?: number;
+}
+
+/** The final log. */
+export interface RunLog extends RunSummary {
+  step_results: StepRecord[];
+}
+
+/** Part of a run on its way to a Hub: the steps that the Hub has not acknowledged yet. */
+export type RunBatch = { sent_at: string; step_results: StepRecord[] } & (
+  | (RunHeader & { final: false; current_step: StepPosition | null; items: ItemCounts | null })
+  | (RunSummary & { final: true })
+);

@@ -1,0 +1,36 @@
+import { globSync, readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { test } from 'uvu';
+import * as assert from 'uvu/assert';
+import { ROOT } from './support/workspace.ts';
+
+const LAYERS = 'core expr flow records engine browser actions hub delivery cli'.split(' ');
+
+/** The Hub knows records and nothing of flows. */
+const HUB_MAY_USE = ['core', 'records', 'hub'];
+
+const imports = globSync('lib/**/*.ts', { cwd: ROOT }).flatMap((file) => {
+  const source = readFileSync(join(ROOT, file), 'utf8');
+  return [...source.matchAll(/(?:from |import\()'(\.[^']+\.ts)'/g)].map(([, specifier]) => ({
+    file,
+    from: file.split('/')[1],
+    to: join(dirname(file), specifier).split('/')[1],
+  }));
+});
+
+test('a folder of lib/ imports only from those above it', () => {
+  assert.ok(imports.length > 0);
+  const wrong = imports.filter(
+    ({ from, to }) => !LAYERS.slice(0, LAYERS.indexOf(from) + 1).includes(to),
+  );
+  assert.equal(wrong, []);
+});
+
+test('the Hub imports nothing about flows', () => {
+  assert.equal(
+    imports.filter(({ from, to }) => from === 'hub' && !HUB_MAY_USE.includes(to)),
+    [],
+  );
+});
+
+test.run();
