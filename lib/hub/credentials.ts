@@ -1,0 +1,93 @@
+import { linkSync, rmSync, writeFileSync } from 'node:fs';
+import { KinenixError } from '../core/errors.ts';
+import { EXIT } from '../core/exit-codes.ts';
+import { homeFolder, homePath } from '../core/home.ts';
+import { readSavedFile, savedFileText } from './saved-file.ts';
+import { isLoopback, savedConnection } from './settings.ts';
+
+export interface DashboardLogin {
+  user: string;
+  password: string;
+}
+
+export interface HubCredentials extends DashboardLogin {
+  apiKey: string;
+}
+
+type Generated = Record<'api_key' | 'dashboard_password', string>;
+
+const CREDENTIALS_FILE = 'hub-credentials.json';
+
+/** What this machine's Hub accepts: from the environment, or else generated once and kept. */
+export function serverCredentials(): HubCredentials {
+  const { apiKey, user, password } = fromEnvironment();
+  if (apiKey && password) return { apiKey, user, password };
+  const generated = readGenerated() ?? generate();
+  return {
+    apiKey: apiKey || generated.api_key,
+    user,
+    password: password || generated.dashboard_password,
+  };
+}
+
+/** The login for queries to the Hub at `url`. The generated one never leaves this machine. */
+export function dashboardLogin(url: string): DashboardLogin {
+  const { user, password: given } = fromEnvironment();
+  const password = given || (isLoopback(url) ? readGenerated()?.dashboard_password : undefined);
+  if (password) return { user, password };
+  throw new KinenixError('HubRefusedCredentials', `queries to ${url} need its dashboard password`, {
+    fix: "Set KINENIX_HUB_DASHBOARD_PASSWORD; 'kinenix hub show-key' on the Hub's machine prints it.",
+    exitCode: EXIT.hubUnavailable,
+  });
+}
+
+/** Every Hub credential that this machine knows, for redaction. Never throws. */
+export function hubSecrets(): string[] {
+  const { apiKey, password } = fromEnvironment();
+  const generated = unlessDamaged(readGenerated);
+  const savedKey = unlessDamaged(savedConnection)?.apiKey;
+  const secrets = [apiKey, password, savedKey, generated?.api_key, generated?.dashboard_password];
+  return secrets.filter((secret): secret is string => !!secret);
+}
+
+function unlessDamaged<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch {
+    return undefined;
+  }
+}
+
+function fromEnvironment(): HubCredentials {
+  return {
+    apiKey: process.env.KINENIX_HUB_API_KEY?.trim() ?? '',
+    user: process.env.KINENIX_HUB_DASHBOARD_USER || 'admin',
+    password: process.env.KINENIX_HUB_DASHBOARD_PASSWORD ?? '',
+  };
+}
+
+function readGenerated(): Generated | undefined {
+  const fix = 'Delete it to get new credentials, and give the new key to every worker.';
+  return readSavedFile(homePath(CREDENTIALS_FILE), ['api_key', 'dashboard_password'], fix);
+}
+
+function generate(): Generated {
+  const generated = { api_key: randomHex(24), dashboard_password: randomHex(12) };
+  homeFolder();
+  const path = homePath(CREDENTIALS_FILE);
+  const draft = `${path}.${process.pid}`;
+  try {
+    writeFileSync(draft, savedFileText(generated), { mode: 0o600, flush: true });
+    // Unlike a rename, a link loses to a process that got there first, so both agree.
+    linkSync(draft, path);
+  } catch (thrown) {
+    if ((thrown as NodeJS.ErrnoException).code !== 'EEXIST') throw thrown;
+  } finally {
+    rmSync(draft, { force: true });
+  }
+  return readGenerated() ?? generated;
+}
+
+function randomHex(bytes: number): string {
+  return Buffer.from(crypto.getRandomValues(new Uint8Array(bytes))).toString('hex');
+}

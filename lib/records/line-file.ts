@@ -1,0 +1,139 @@
+import {
+  closeSync,
+  fstatSync,
+  ftruncateSync,
+  mkdirSync,
+  openSync,
+  readSync,
+  writeSync,
+} from 'node:fs';
+import { dirname } from 'node:path';
+
+const NEWLINE = 0x0a;
+const MOST_HELD_BYTES = 2 * 1024 * 1024;
+
+/**
+ * A file of lines that never throws on a write. Lines that the disk refuses are held in memory, up
+ * to a bound: they can be read like the rest, and are written once the disk takes them again.
+ */
+export class LineFile {
+  readonly path: string;
+  /** The first error, if there was one. */
+  error: unknown;
+  /** Lines that are neither on the disk nor held. */
+  lostLines = 0;
+  #fd: number | undefined;
+  #writtenBytes = 0;
+  #held: Buffer[] = [];
+  #heldBytes = 0;
+
+  /** Makes the file and its folder, or goes on after the last whole line of an existing one. */
+  constructor(path: string) {
+    this.path = path;
+    try {
+      mkdirSync(dirname(path), { recursive: true });
+      this.#fd = openSync(path, 'a+');
+      this.#writtenBytes = dropTornLine(this.#fd);
+    } catch (thrown) {
+      this.error = thrown;
+    }
+  }
+
+  get fd(): number | undefined {
+    return this.#fd;
+  }
+
+  get bytes(): number {
+    return this.#writtenBytes + this.#heldBytes;
+  }
+
+  /** Lines that would be gone if the process ended now. */
+  get unwrittenLines(): number {
+    return this.lostLines + this.#held.length;
+  }
+
+  /** `line` ends with its newline. A `precious` one is still held when others no longer are. */
+  append(line: Buffer, precious: boolean): void {
+    if (this.writeHeld() && this.#write(line)) return;
+    if (this.#heldBytes > MOST_HELD_BYTES * (precious ? 2 : 1)) {
+      this.lostLines++;
+      return;
+    }
+    this.#held.push(line);
+    this.#heldBytes += line.length;
+  }
+
+  /** Whether nothing is held any more. */
+  writeHeld(): boolean {
+    for (let line = this.#held[0]; line; line = this.#held[0]) {
+      if (!this.#write(line)) return false;
+      this.#held.shift();
+      this.#heldBytes -= line.length;
+    }
+    return true;
+  }
+
+  /** The whole lines that fit in `wantedBytes` from `offset` on, and at least one if any is left. */
+  read(offset: number, wantedBytes: number): Buffer {
+    for (let length = wantedBytes; ; length *= 2) {
+      const bytes = this.#readBytes(offset, length);
+      const end = bytes.lastIndexOf(NEWLINE) + 1;
+      if (end > 0 || bytes.length < length) return bytes.subarray(0, end);
+    }
+  }
+
+  close(): void {
+    if (this.#fd !== undefined) closeSync(this.#fd);
+    this.#fd = undefined;
+  }
+
+  #readBytes(offset: number, length: number): Buffer {
+    if (this.#fd === undefined || offset >= this.#writtenBytes) {
+      return Buffer.concat(this.#held)
+        .subarray(offset - this.#writtenBytes)
+        .subarray(0, length);
+    }
+    const bytes = Buffer.allocUnsafe(Math.min(length, this.#writtenBytes - offset));
+    return bytes.subarray(0, readSync(this.#fd, bytes, 0, bytes.length, offset));
+  }
+
+  #write(line: Buffer): boolean {
+    if (this.#fd === undefined) return false;
+    let written = 0;
+    try {
+      // A disk that fills up takes a part first, and gives its error on the next try.
+      while (written < line.length) written += writeSync(this.#fd, line, written);
+      this.#writtenBytes += written;
+      return true;
+    } catch (thrown) {
+      this.error ??= thrown;
+      if (written > 0) this.#takeBack(this.#fd, written);
+      return false;
+    }
+  }
+
+  #takeBack(fd: number, partBytes: number): void {
+    try {
+      ftruncateSync(fd, this.#writtenBytes);
+    } catch {
+      // The part stays, and spoils the next line; readers pass over both.
+      this.#writtenBytes += partBytes;
+    }
+  }
+}
+
+/** Cuts the file after its last newline, and gives its size. */
+function dropTornLine(fd: number): number {
+  const { size } = fstatSync(fd);
+  const block = Buffer.allocUnsafe(Math.min(size, 4096));
+  let end = size;
+  while (end > 0) {
+    const start = Math.max(0, end - block.length);
+    readSync(fd, block, 0, end - start, start);
+    const newline = block.subarray(0, end - start).lastIndexOf(NEWLINE);
+    end = start + newline + 1;
+    if (newline >= 0) break;
+  }
+  if (end < size) ftruncateSync(fd, end);
+  return end;
+}
