@@ -1,0 +1,83 @@
+// The yaml package is slow to load, so this module is reached only by `await import()`.
+import { type Document, type ErrorCode, parseDocument, type ScalarTag, visit } from 'yaml';
+import { KinenixError } from './errors.ts';
+import { typedNumber } from './typed-number.ts';
+import type { Value } from './value.ts';
+
+const NUMBER: ScalarTag = {
+  tag: 'tag:yaml.org,2002:float',
+  default: true,
+  test: /^-?[\d.]/,
+  resolve: (text) => typedNumber(text) ?? text,
+};
+
+type Fault = [cause: string, fix: string];
+
+const QUOTE_IT = "Put the value in single quotes, as in key: 'value'.";
+const UNCLEAR: Fault = ['its syntax is broken', 'Check the indentation, colons and quotes there.'];
+const READ_AS_SYNTAX: Fault = ['a value starts with a character that YAML reserves', QUOTE_IT];
+
+/** In our own words, because the library's messages quote the file, which may hold secrets. */
+const FAULTS: Partial<Record<ErrorCode, Fault>> = {
+  BAD_DQ_ESCAPE: ['a backslash in double quotes starts no known escape', QUOTE_IT],
+  BAD_INDENT: ['the indentation is uneven', 'Start the keys of one level in the same column.'],
+  BAD_SCALAR_START: READ_AS_SYNTAX,
+  BLOCK_AS_IMPLICIT_KEY: [
+    "a value holds ': ', or the next line is indented too far",
+    'Put such a value in quotes, and start the keys of one level in the same column.',
+  ],
+  DUPLICATE_KEY: ['a key is given twice', 'Keep one of the two.'],
+  MISSING_CHAR: ['a quote, bracket or colon is missing', 'Check this line and those above it.'],
+  MULTIPLE_DOCS: ['it holds more than one document', "Remove the '---' between them."],
+  TAB_AS_INDENT: ['a tab is used for indentation', 'Indent with spaces.'],
+  TAG_RESOLVE_FAILED: READ_AS_SYNTAX,
+};
+
+/** Reads YAML as plain data. `0012` and long ids stay text, and no error quotes the file. */
+export function parseYaml(text: string, fileName: string): Value {
+  function refuse([cause, fix]: Fault, offset?: number): never {
+    const line = offset === undefined ? undefined : text.slice(0, offset).split('\n').length;
+    const where = line ? ` at line ${line}` : '';
+    throw new KinenixError('InvalidYaml', `${fileName} is not valid YAML${where}: ${cause}`, {
+      place: { file: fileName, line },
+      fix,
+    });
+  }
+
+  const document = parseDocument(text.replace(/\r(?!\n)/g, '\n'), {
+    schema: 'failsafe',
+    customTags: ['null', 'bool', NUMBER],
+    merge: true,
+    prettyErrors: false,
+    logLevel: 'error',
+  });
+  // An unknown tag is only a warning to the library, which then reads `!secret` as empty.
+  const fault = document.errors[0] ?? document.warnings[0];
+  if (fault) refuse(FAULTS[fault.code] ?? UNCLEAR, fault.pos[0]);
+
+  const misreadOffset = /[*&]/.test(text) ? findMisreadValue(document) : undefined;
+  if (misreadOffset !== undefined) refuse(READ_AS_SYNTAX, misreadOffset);
+  try {
+    return document.toJS();
+  } catch {
+    return refuse(['its aliases cannot be expanded', 'Write the repeated values out in full.']);
+  }
+}
+
+/** Where `*x` names nothing or its own parent, or `&x` labels nothing: unquoted text, most likely. */
+function findMisreadValue(document: Document): number | undefined {
+  const anchored = new Map<string, unknown>();
+  let offset: number | undefined;
+  visit(document, {
+    Alias(_key, alias, parents) {
+      const target = anchored.get(alias.source);
+      if (!target || parents.some((parent) => parent === target)) offset ??= alias.range?.[0];
+    },
+    Value(_key, node) {
+      if (!node.anchor) return;
+      anchored.set(node.anchor, node);
+      if ('source' in node && node.type === 'PLAIN' && !node.source) offset ??= node.range?.[0];
+    },
+  });
+  return offset;
+}
