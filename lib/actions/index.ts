@@ -1,7 +1,10 @@
 import type { Action } from '../core/action.ts';
+import { dateActions } from './date.ts';
+import { emailActions } from './email.ts';
+import { httpActions } from './http.ts';
 
 // Validation loads every family, so each imports its libraries only inside `run`.
-const families: readonly (readonly Action[])[] = [];
+const families: readonly (readonly Action[])[] = [dateActions, httpActions, emailActions];
 
 export const ACTIONS: ReadonlyMap<string, Action> = new Map(
   families.flat().map((action) => [action.name, action]),

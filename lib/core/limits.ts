@@ -13,6 +13,9 @@ export const LIMITS = {
   textFileBytes: 256 * MEBIBYTE,
   unzippedBytes: 2048 * MEBIBYTE,
   httpResponseBytes: 64 * MEBIBYTE,
+  downloadBytes: 4096 * MEBIBYTE,
+  httpRedirects: 20,
+  attachmentBytes: 100 * MEBIBYTE,
 
   requestBodyBytes: 32 * MEBIBYTE,
   concurrentQueries: 4,

@@ -1,0 +1,71 @@
+import type { ValueMap } from '../../core/value.ts';
+import {
+  addDays,
+  addMonths,
+  daysInMonth,
+  invalidDate,
+  looksBuddhist,
+  type Moment,
+  monthOf,
+  type Snap,
+  snapTo,
+  weekdayOf,
+  yearOf,
+} from './calendar.ts';
+import { formatMoment } from './format.ts';
+import { readMoment } from './read.ts';
+
+interface Calculation {
+  date: string;
+  input_format?: string;
+  add_years: number;
+  add_months: number;
+  add_weeks: number;
+  add_days: number;
+  snap?: Snap;
+  format: string;
+}
+
+export function calculateDate(args: Calculation): ValueMap {
+  const start = readMoment(args.date, args.input_format);
+  // Years and months move together, so that the day is clamped only once.
+  const inMonth = addMonths(start.wall, args.add_years * 12 + args.add_months);
+  const onDay = addDays(inMonth, args.add_weeks * 7 + args.add_days);
+  const wall = args.snap ? snapTo(onDay, args.snap) : onDay;
+  checkYear(yearOf(wall));
+  return describe({ ...start, wall }, args.format);
+}
+
+function checkYear(year: number): void {
+  if (looksBuddhist(year)) {
+    throw invalidDate(
+      `the result's year, ${year}, looks like a Buddhist-era year`,
+      'Leave out add_years: 543, and put %EY for the year in format.',
+      'Adding 543 years gives the wrong weekday, and loses the 29th of February.',
+    );
+  }
+  if (!(year >= 1 && year <= 9999)) {
+    throw invalidDate('the result is outside the years 1 to 9999', 'Check the amounts to add.');
+  }
+}
+
+function describe(moment: Moment, format: string): ValueMap {
+  const { wall, offsetMinutes } = moment;
+  const iso = wall.toISOString();
+  const offset = offsetMinutes === undefined ? '' : formatMoment(moment, '%:z');
+  return {
+    text: formatMoment(moment, format),
+    date: iso.slice(0, 10),
+    datetime: `${iso.slice(0, 19)}${offset}`,
+    year: yearOf(wall),
+    month: monthOf(wall),
+    day: wall.getUTCDate(),
+    hour: wall.getUTCHours(),
+    minute: wall.getUTCMinutes(),
+    month_name: formatMoment(moment, '%B'),
+    month_abbr: formatMoment(moment, '%b'),
+    weekday: formatMoment(moment, '%A'),
+    weekday_number: weekdayOf(wall),
+    days_in_month: daysInMonth(yearOf(wall), monthOf(wall)),
+  };
+}

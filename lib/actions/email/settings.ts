@@ -1,0 +1,100 @@
+import type { ActionContext } from '../../core/action-context.ts';
+import { KinenixError } from '../../core/errors.ts';
+import { type Mailbox, parseMailboxes } from './addresses.ts';
+
+type Environment = ActionContext['env'];
+
+export interface SettingArguments {
+  from?: string;
+  smtp_host?: string;
+  smtp_port?: number;
+  smtp_user?: string;
+  smtp_password?: string;
+  use_tls: boolean;
+}
+
+export interface MailSettings {
+  host: string;
+  port: number;
+  encryption: 'tls' | 'starttls' | 'none';
+  login: { user: string; pass: string } | undefined;
+  from: Mailbox;
+}
+
+const GMAIL_HOST = 'smtp.gmail.com';
+const SUBMISSION_PORT = 587;
+const TLS_PORT = 465;
+
+/** The step's parameters, over the SMTP_ variables, over Gmail's. */
+export function resolveSettings(args: SettingArguments, env: Environment): MailSettings {
+  const host = resolveHost(args, env);
+  const port = resolvePort(args, env);
+  const login = resolveLogin(args, env, host);
+  const onOtherPorts = args.use_tls ? 'starttls' : 'none';
+  const encryption = port === TLS_PORT ? 'tls' : onOtherPorts;
+  return { host, port, encryption, login, from: resolveSender(args, env, login?.user) };
+}
+
+function resolveHost(args: SettingArguments, env: Environment): string {
+  const host = (args.smtp_host || env.SMTP_HOST)?.trim();
+  if (host && /\/|^[^:]+:\d+$/.test(host)) {
+    throw badSettings(
+      `the mail server must be a host name alone, not '${host}'`,
+      'Give just the name in SMTP_HOST, and the port in SMTP_PORT.',
+    );
+  }
+  if (host) return host;
+  if (env.GMAIL_USER || env.GMAIL_APP_PASSWORD) return GMAIL_HOST;
+  throw badSettings(
+    'no mail server is set',
+    "In the bundle's .env, set SMTP_HOST, SMTP_USER and SMTP_PASSWORD, or GMAIL_USER and " +
+      'GMAIL_APP_PASSWORD. To try the flow without sending, add dry_run: true.',
+  );
+}
+
+function resolvePort(args: SettingArguments, env: Environment): number {
+  const given = args.smtp_port ?? (env.SMTP_PORT || SUBMISSION_PORT);
+  const port = Number(given);
+  if (Number.isInteger(port) && port >= 1 && port <= 65_535) return port;
+  throw badSettings(
+    `the mail server's port must be a number from 1 to 65535, not '${given}'`,
+    'Correct smtp_port or SMTP_PORT; most servers use 587.',
+  );
+}
+
+function resolveLogin(
+  args: SettingArguments,
+  env: Environment,
+  host: string,
+): MailSettings['login'] {
+  // One provider's password is never offered to another.
+  const usesGmail = host === GMAIL_HOST && (env.GMAIL_USER || env.GMAIL_APP_PASSWORD);
+  const hasOwnLogin = env.SMTP_HOST === host && env.SMTP_USER;
+  const [userName, passwordName] =
+    usesGmail && !hasOwnLogin
+      ? (['GMAIL_USER', 'GMAIL_APP_PASSWORD'] as const)
+      : (['SMTP_USER', 'SMTP_PASSWORD'] as const);
+
+  const user = args.smtp_user || env[userName];
+  const pass = args.smtp_password || env[passwordName];
+  if (user && pass) return { user, pass };
+  if (!user && !pass) return undefined;
+  throw badSettings(
+    `the mail login has no ${user ? 'password' : 'user name'}`,
+    `Set ${user ? passwordName : userName} in the bundle's .env.`,
+  );
+}
+
+function resolveSender(args: SettingArguments, env: Environment, user = ''): Mailbox {
+  const given = args.from || env.SMTP_FROM || (user.includes('@') ? user : '');
+  const [sender, another] = parseMailboxes('from', given);
+  if (sender && !another) return sender;
+  throw badSettings(
+    sender ? `a mail has one sender, not '${given}'` : 'the mail has no sender',
+    "Put one address in SMTP_FROM in the bundle's .env, or in the step's 'from'.",
+  );
+}
+
+function badSettings(message: string, fix: string): KinenixError {
+  return new KinenixError('InvalidMailSettings', message, { fix, retryable: false });
+}

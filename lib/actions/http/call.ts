@@ -1,0 +1,36 @@
+import type { ActionContext } from '../../core/action-context.ts';
+import { parseJson } from '../../core/json.ts';
+import { LIMITS } from '../../core/limits.ts';
+import type { Value, ValueMap } from '../../core/value.ts';
+import { readText } from './body.ts';
+import { exchange } from './exchange.ts';
+import { buildRequest, type RequestArguments } from './request.ts';
+import { statusError } from './status-error.ts';
+
+type CallArguments = RequestArguments & { timeout: number; fail_on_error: boolean };
+
+const LIMIT = {
+  maxBytes: LIMITS.httpResponseBytes,
+  fix: 'Ask for less at a time, or save it with http.download.',
+};
+
+export function callUrl(args: CallArguments, context: ActionContext): Promise<ValueMap> {
+  const request = buildRequest(args, 'gzip, br', context);
+  return exchange(request, args.timeout, context, async (answer) => {
+    const { statusCode = 0, headers } = answer.response;
+    if (statusCode >= 400 && args.fail_on_error) throw await statusError(answer, request);
+
+    const body = parseBody(await readText(answer, LIMIT), headers['content-type'] ?? '');
+    return { status_code: statusCode, headers: { ...headers } as ValueMap, body };
+  });
+}
+
+function parseBody(text: string, type: string): Value {
+  // Many servers label JSON as text, but a plain `007` or `true` should stay as it is.
+  if (!/json/i.test(type) && !/^\s*[[{]/.test(text)) return text;
+  try {
+    return parseJson(text);
+  } catch {
+    return text;
+  }
+}
