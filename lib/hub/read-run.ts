@@ -1,0 +1,138 @@
+import { KinenixError } from '../core/errors.ts';
+import { isMap, type ValueMap } from '../core/value.ts';
+import { runStatus } from '../records/tally.ts';
+import type {
+  FailedStep,
+  ItemCounts,
+  RunStatus,
+  StepPosition,
+  StepRecord,
+} from '../records/types.ts';
+import { countField, mapField, numberField, switchField, textField } from './fields.ts';
+import { completePythonSteps } from './python-steps.ts';
+import { NO_MESSAGE, readPosition, readStep } from './read-step.ts';
+import { parseTimestamp, storedTime } from './time.ts';
+
+/** A batch or a whole log, from a worker of any age, in one shape. Times are still as sent. */
+export interface IncomingRun {
+  flowName: string;
+  runId: string | null;
+  version: string | null;
+  status: RunStatus | 'running';
+  startTime: string | null;
+  endTime: string | null;
+  sentAt: string | null;
+  durationSeconds: number | null;
+  expectEverySeconds: number | null;
+  items: ItemCounts | null;
+  failureCount: number;
+  report: string | null;
+  steps: StepRecord[];
+  /** Where a running run was last seen. */
+  currentStep: StepPosition | null;
+  /** What ended a failed or interrupted run, by the run's own account. It has no `seq`. */
+  stop: FailedStep | null;
+}
+
+export function badPayload(message: string): KinenixError {
+  return new KinenixError('BadPayload', message, {
+    fix: 'Send a run log or a batch, as in schemas/execution_log.schema.json.',
+  });
+}
+
+export function readRun(payload: unknown): IncomingRun {
+  if (!isMap(payload)) throw badPayload('the payload is not a JSON object');
+  const rawSteps = Array.isArray(payload.step_results) ? payload.step_results.filter(isMap) : [];
+  const flowName = textField(payload.flow_name);
+  const runId = textField(payload.run_id);
+  if (flowName === null && runId === null && rawSteps.length === 0) {
+    throw badPayload('the payload is no run: it has no flow_name, run_id or step_results');
+  }
+
+  const version = textField(payload.kinenix_version);
+  const status = readRunStatus(payload);
+  const stop = status === 'failed' || status === 'interrupted' ? readStop(payload, status) : null;
+  // Workers that give no version did not redact.
+  const steps = numberSteps(rawSteps).map(([raw, seq]) => readStep(raw, seq, version !== null));
+  if (payload.final === undefined) completePythonSteps(steps, rawSteps, stop);
+  const current = isMap(payload.current_step) ? payload.current_step : rawSteps.at(-1);
+
+  const startTime = textField(payload.start_time) ?? textField(steps[0]?.start_time);
+  const durationSeconds = numberField(mapField(payload.metrics).total_duration_seconds);
+  const endTime = textField(payload.end_time) ?? timeAfter(startTime, durationSeconds);
+  if (stop) stop.end_time = endTime ?? '';
+
+  return {
+    flowName: flowName ?? '(unnamed flow)',
+    runId,
+    version,
+    status,
+    startTime,
+    endTime,
+    sentAt: textField(payload.sent_at),
+    durationSeconds,
+    expectEverySeconds: numberField(payload.expect_every_seconds),
+    items: isMap(payload.items) ? readItems(payload.items) : null,
+    failureCount: countField(payload.failure_count) ?? 0,
+    report: textField(payload.report_md),
+    steps,
+    currentStep: current && status === 'running' ? readPosition(current) : null,
+    stop,
+  };
+}
+
+function timeAfter(time: string | null, seconds: number | null): string | null {
+  const start = parseTimestamp(time);
+  if (!start || seconds === null) return null;
+  return `${storedTime(start.epochMs + seconds * 1000, start.microseconds)}Z`;
+}
+
+/** A step without a `seq` follows the one before it. */
+function numberSteps(rawSteps: ValueMap[]): [step: ValueMap, seq: number][] {
+  let seq = 0;
+  return rawSteps.map((raw) => {
+    seq = countField(raw.seq) || seq + 1;
+    return [raw, seq];
+  });
+}
+
+function readRunStatus(payload: ValueMap): IncomingRun['status'] {
+  if (switchField(payload.final) === false) return 'running';
+  const hasError = switchField(payload.has_error) ?? isMap(payload.failure_details);
+  const brokeOff = !hasError && switchField(payload.is_completed) === false;
+  return runStatus({
+    has_error: hasError,
+    interrupted: switchField(payload.interrupted) || brokeOff,
+  });
+}
+
+function readItems(raw: ValueMap): ItemCounts | null {
+  const total = countField(raw.total);
+  if (total === null) return null;
+  return { total, done: countField(raw.done) ?? 0, failed: countField(raw.failed) ?? 0 };
+}
+
+const INTERRUPTION: ValueMap = {
+  exception_class: 'Interrupted',
+  error_message: 'the run was interrupted',
+  root_cause: 'Someone stopped the run, or the machine shut down, before it had finished.',
+  suggested_fix: 'Run the flow again for the work that was not reached.',
+};
+
+function readStop(payload: ValueMap, status: RunStatus): FailedStep {
+  const unexplained = status === 'interrupted' ? INTERRUPTION : { error_message: NO_MESSAGE };
+  const details = isMap(payload.failure_details) ? payload.failure_details : unexplained;
+  const step = {
+    ...details,
+    status: 'failed',
+    step_id: details.failed_step_id,
+    step_name: textField(details.failed_step_name) ?? '(no step)',
+    failure: {
+      ...details,
+      exception: details.exception_class,
+      screenshot: details.error_screenshot_path,
+      handled: 'stopped',
+    },
+  };
+  return readStep(step as ValueMap, 0, false) as FailedStep;
+}

@@ -1,0 +1,33 @@
+-- Hops from one flow name to the next in the index, and counts only for a query that asks for
+-- the counts, so that finding overdue flows costs the same after years of runs.
+WITH RECURSIVE flows (name) AS (
+  SELECT min(flow_name) FROM executions
+  UNION ALL
+  SELECT (SELECT min(flow_name) FROM executions WHERE flow_name > name)
+  FROM flows
+  WHERE name IS NOT NULL
+)
+SELECT
+  latest.flow_name,
+  (SELECT count(*) FROM executions WHERE flow_name = name) AS run_count,
+  (SELECT count(*) FROM executions WHERE flow_name = name AND status = 'success') AS success_count,
+  (
+    SELECT count(*)
+    FROM executions AS e
+    WHERE e.flow_name = name
+      AND (
+        e.status IN ('failed', 'interrupted')
+        OR e.status = 'running' AND (SELECT status FROM v_runs WHERE execution_id = e.id) = 'lost'
+      )
+  ) AS failed_count,
+  (SELECT min(start_time) FROM executions WHERE flow_name = name) AS first_run_at,
+  latest.start_time AS last_run_at,
+  (SELECT status FROM v_runs WHERE execution_id = latest.id) AS last_status,
+  CASE
+    WHEN unixepoch(latest.start_time) + latest.expect_every_seconds < unixepoch()
+    THEN strftime('%Y-%m-%d %H:%M:%f000', latest.start_time, latest.expect_every_seconds || ' seconds')
+  END AS overdue_since
+FROM flows
+CROSS JOIN executions AS latest ON latest.rowid = (
+  SELECT rowid FROM executions WHERE flow_name = name ORDER BY start_time DESC LIMIT 1
+)

@@ -1,0 +1,30 @@
+-- "Lost" is worked out here and never stored, so it needs no server and undoes itself.
+SELECT
+  id AS execution_id,
+  run_id,
+  flow_name,
+  worker_id,
+  CAST(iif(is_lost, 'lost', status) AS TEXT) AS status,
+  start_time AS started_at,
+  end_time AS ended_at,
+  duration_seconds,
+  details ->> 'kinenix_version' AS kinenix_version,
+  details ->> 'items_total' AS items_total,
+  details ->> 'items_done' AS items_done,
+  details ->> 'items_failed' AS items_failed,
+  step_count,
+  coalesce(details ->> 'failure_count', 0) + is_lost AS failure_count,
+  iif(is_lost, current_step ->> 'step_name', failed_step_name) AS failed_step_name,
+  iif(is_lost, 'Technical', error_type) AS error_type,
+  iif(is_lost, 'the worker stopped reporting during this run', error_message) AS error_message,
+  details ->> 'report_md' AS report_md,
+  local_start_time,
+  clock_offset_seconds
+FROM (
+  SELECT
+    id, run_id, flow_name, worker_id, status, start_time, end_time, duration_seconds, step_count,
+    failed_step_name, error_type, error_message, local_start_time, clock_offset_seconds,
+    current_step, details,
+    iif(status = 'running' AND last_heard_at < datetime('now', '-90 seconds'), 1, 0) AS is_lost
+  FROM executions
+)
