@@ -1,10 +1,18 @@
 import type { Action } from '../core/action.ts';
+import { csvActions } from './csv.ts';
 import { dateActions } from './date.ts';
 import { emailActions } from './email.ts';
+import { fileActions } from './file.ts';
 import { httpActions } from './http.ts';
 
 // Validation loads every family, so each imports its libraries only inside `run`.
-const families: readonly (readonly Action[])[] = [dateActions, httpActions, emailActions];
+const families: readonly (readonly Action[])[] = [
+  csvActions,
+  fileActions,
+  dateActions,
+  httpActions,
+  emailActions,
+];
 
 export const ACTIONS: ReadonlyMap<string, Action> = new Map(
   families.flat().map((action) => [action.name, action]),

@@ -2,24 +2,41 @@ import { readFileSync, statSync } from 'node:fs';
 import { KinenixError } from './errors.ts';
 import { inMebibytes, limitExceeded } from './limits.ts';
 
-export interface TextFileOptions {
-  maxBytes: number;
+interface DecodeOptions {
   /** A label that TextDecoder knows; UTF-8 unless given. */
   encoding?: string;
   /** What to do about bytes that do not decode. */
   fix?: string;
+  /** The bytes are only the file's start, and may end inside a character. */
+  isCutShort?: boolean;
+}
+
+export interface TextFileOptions extends DecodeOptions {
+  maxBytes: number;
 }
 
 /** A file's text, without its BOM. */
 export function readTextFile(path: string, options: TextFileOptions): string {
-  const { maxBytes, encoding = 'utf-8', fix = 'Save the file as UTF-8.' } = options;
-  if (statSync(path).size > maxBytes) {
-    throw limitExceeded(path, inMebibytes(maxBytes), 'Split the file into smaller ones.');
+  if (statSync(path).size > options.maxBytes) {
+    throw limitExceeded(path, inMebibytes(options.maxBytes), 'Split the file into smaller ones.');
   }
-  const decoder = new TextDecoder(encoding, { fatal: true });
-  const bytes = readFileSync(path);
+  return decodeText(readBytes(path), path, options);
+}
+
+export function readBytes(path: string): Buffer {
   try {
-    return decoder.decode(bytes);
+    return readFileSync(path);
+  } catch (thrown) {
+    // Reading a folder fails without naming it.
+    throw Object.assign(thrown as Error, { path });
+  }
+}
+
+export function decodeText(bytes: Uint8Array, path: string, options: DecodeOptions): string {
+  const { encoding = 'utf-8', fix = 'Save the file as UTF-8.', isCutShort = false } = options;
+  const decoder = new TextDecoder(encoding, { fatal: true });
+  try {
+    return decoder.decode(bytes, { stream: isCutShort });
   } catch {
     throw new KinenixError('WrongEncoding', `${path} is not valid ${decoder.encoding} text`, {
       rootCause: 'The file was saved in another encoding, or is no text file.',

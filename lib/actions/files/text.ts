@@ -1,0 +1,66 @@
+import { writeFile } from 'node:fs/promises';
+import { KinenixError } from '../../core/errors.ts';
+import { parseJson } from '../../core/json.ts';
+import { replaceFile } from '../../core/replace-file.ts';
+import { toText, type Value, type ValueMap } from '../../core/value.ts';
+import { appendLines } from './append.ts';
+import { encode, encodingNamed, readEncoded } from './encoding.ts';
+
+interface ReadArguments {
+  path: string;
+  format: 'text' | 'lines' | 'json' | 'yaml';
+  encoding: string;
+}
+
+interface WriteArguments {
+  path: string;
+  content: Value;
+  append: boolean;
+  encoding: string;
+}
+
+export async function readText({ path, format, encoding }: ReadArguments): Promise<Value> {
+  const text = readEncoded(path, encoding);
+  switch (format) {
+    case 'text':
+      return text.replace(/\r\n?/g, '\n');
+    case 'lines':
+      return linesOf(text);
+    case 'json':
+      return parseJsonFile(text, path);
+    case 'yaml':
+      return (await import('../../core/yaml.ts')).parseYaml(text, path);
+  }
+}
+
+function linesOf(text: string): string[] {
+  const lines = text.split(/\r\n?|\n/);
+  return lines.slice(0, lines.findLastIndex((line) => line.trim() !== '') + 1);
+}
+
+function parseJsonFile(text: string, path: string): Value {
+  try {
+    return parseJson(text);
+  } catch (thrown) {
+    // V8 quotes a few characters around the fault, and part of a secret would escape redaction.
+    const reason = (thrown as Error).message.replace(/, (?:\.\.\.)?".*/s, '');
+    throw new KinenixError('InvalidJson', `${path} is not valid JSON: ${reason}`, {
+      fix: "Correct the file, or set 'format' to text or yaml.",
+    });
+  }
+}
+
+export async function writeText(args: WriteArguments): Promise<ValueMap> {
+  const { path, content } = args;
+  const encoding = encodingNamed(args.encoding);
+  if (args.append) {
+    const line = toText(content);
+    appendLines(path, line.endsWith('\n') ? line : `${line}\n`, encoding, '\n');
+    return { path, status: 'appended' };
+  }
+
+  const isData = typeof content === 'object' && content !== null;
+  const text = isData ? `${JSON.stringify(content, null, 2)}\n` : toText(content);
+  await replaceFile(path, (draft) => writeFile(draft, encode(encoding.mark + text, encoding)));
+  return { path, status: 'written' };
+}

@@ -1,0 +1,104 @@
+import { KinenixError } from '../../core/errors.ts';
+import { isBlank } from '../../core/value.ts';
+import { cellText, type Grid, type GridRow, placeOf } from './grid.ts';
+import type { ReadingArguments } from './parameters.ts';
+
+export interface Column {
+  name: string;
+  /** Where its cell stands in each row. */
+  position: number;
+}
+
+const INVISIBLE = /[\u200B\u2060\uFEFF]/g;
+
+export function cleanName(name: string): string {
+  return name.replace(INVISIBLE, '').replace(/\s+/g, ' ').trim().normalize();
+}
+
+/**
+ * The columns that have a name or hold data. A repeated or missing name may mean that the wrong
+ * row was taken for the header, so names are made up only once `header_row` vouches for it.
+ */
+export function nameColumns(
+  grid: Grid,
+  header: GridRow,
+  body: GridRow[],
+  options: Omit<ReadingArguments, 'as_text'>,
+): Column[] {
+  if (grid.unit === 'line') refuseExtraCells(grid, header, body);
+  const vouched = options.header_row !== undefined;
+  const tidy = options.clean_headers ? cleanName : String;
+  const given = header.cells.map((cell) => tidy(cellText(cell)));
+  const width = body.reduce((widest, row) => Math.max(widest, row.cells.length), given.length);
+  const reserved = new Set(given);
+  const columns = new Map<string, Column>();
+
+  for (let position = 0; position < width; position++) {
+    let name = given[position] ?? '';
+    if (isBlank(name)) {
+      const user = body.find((row) => !isBlank(row.cells[position]));
+      if (!user) continue;
+      // Data frames are saved with their row labels in a first column that has no name.
+      if (!vouched && position > 0) throw unnamedColumn(grid, header, user, position);
+      name = unusedName(`column_${position + 1}`, reserved);
+    } else if (columns.has(name)) {
+      if (!vouched) throw repeatedName(grid, header, name);
+      name = unusedName(name, reserved);
+    }
+    reserved.add(name);
+    columns.set(name, { name, position });
+  }
+  return [...columns.values()];
+}
+
+function unusedName(wanted: string, reserved: Set<string>): string {
+  let name = wanted;
+  for (let count = 2; reserved.has(name); count++) name = `${wanted}_${count}`;
+  return name;
+}
+
+/** Even a blank extra cell may come from a stray delimiter, unless all rows end that way. */
+function refuseExtraCells(grid: Grid, header: GridRow, body: GridRow[]): void {
+  const width = header.cells.length;
+  const allAlike = body.every((row) => row.cells.length === body[0]?.cells.length);
+  const long = body.find(
+    ({ cells }) => cells.length > width && !(allAlike && cells.slice(width).every(isBlank)),
+  );
+  if (!long) return;
+  throw new KinenixError(
+    'TooManyCells',
+    `${placeOf(grid, long.number)} has ${long.cells.length} cells, ` +
+      `but the header on line ${header.number} has ${width}`,
+    {
+      rootCause: 'A value holds the delimiter without quotes, or the header is another line.',
+      fix: "Put that value in double quotes, or set 'delimiter' or 'header_row'.",
+    },
+  );
+}
+
+function unnamedColumn(grid: Grid, header: GridRow, user: GridRow, position: number): KinenixError {
+  return new KinenixError(
+    'UnnamedColumn',
+    `${placeOf(grid, user.number)} has a value in column ${position + 1}, ` +
+      `which the header on ${grid.unit} ${header.number} does not name`,
+    {
+      rootCause: `The column has no name, or the header is another ${grid.unit}.`,
+      fix:
+        `Name the column, or set 'header_row' to the header's ${grid.unit}: ` +
+        `with ${header.number}, the column is read as 'column_${position + 1}'.`,
+    },
+  );
+}
+
+function repeatedName(grid: Grid, header: GridRow, name: string): KinenixError {
+  return new KinenixError(
+    'DuplicateHeader',
+    `the header on ${placeOf(grid, header.number)} names '${name}' twice`,
+    {
+      rootCause: `Two columns share a name, or the header is another ${grid.unit}.`,
+      fix:
+        `Rename one, or set 'header_row' to the header's ${grid.unit}: ` +
+        `with ${header.number}, the second is read as '${name}_2'.`,
+    },
+  );
+}

@@ -1,0 +1,86 @@
+import { type Options, parse } from 'csv-parse/sync';
+import { KinenixError } from '../../core/errors.ts';
+import { SAMPLE_ROWS } from './grid.ts';
+
+export interface Dialect {
+  delimiter: string;
+  /** How many cells most lines have. */
+  width: number;
+  /** Whether a space follows every delimiter, as people type it. */
+  spaced: boolean;
+}
+
+export const USUAL_DELIMITERS = [',', ';', '\t', '|'];
+
+/** Excel's own way to name the delimiter, on the first line. */
+export const SEP_LINE = /^"?sep=(.)"?[,;\t]*(?=[\r\n]|$)/i;
+
+export const SAMPLE_CHARACTERS = 256 * 1024;
+
+export const LENIENT: Options = {
+  // Windows programs that translate \r\n once more end their lines in \r\r\n.
+  record_delimiter: ['\r\n', '\n', '\r\r\n', '\r'],
+  relax_quotes: true,
+  relax_column_count: true,
+  skip_empty_lines: true,
+};
+
+export function delimiterNamed(given: string): string {
+  if (/^(?:tab|\\t)$/i.test(given)) return '\t';
+  if (/^[^"\r\n\p{L}\p{N}]+$/u.test(given)) return given;
+  throw new KinenixError('InvalidParameter', `'${given}' cannot be a delimiter`, {
+    fix: "Give 'delimiter' a sign such as , or ; or |, or the word tab.",
+  });
+}
+
+interface Trial extends Dialect {
+  /** What speaks for it, weightiest first. */
+  evidence: number[];
+}
+
+/**
+ * Tries each candidate on the first lines; the first one stands when none divides them.
+ * csv-parse's own `delimiter_auto` throws on any character beyond ASCII.
+ */
+export function findDialect(text: string, candidates: string[], path: string): Dialect {
+  const sample = Buffer.from(text.slice(0, SAMPLE_CHARACTERS));
+  const trials = candidates.map((delimiter) => tryDelimiter(sample, delimiter));
+  const [best, second] = trials.toSorted(byEvidence) as [Trial, Trial?];
+  if (second && best.evidence[0] !== 0 && byEvidence(best, second) === 0) {
+    const both = [best, second].map((trial) => `'${trial.delimiter.replace('\t', 'tab')}'`);
+    throw new KinenixError(
+      'AmbiguousDelimiter',
+      `${both.join(' and ')} divide ${path} equally well, from line 1 on`,
+      { fix: "Set 'delimiter' to the one that separates the cells." },
+    );
+  }
+  return best;
+}
+
+function byEvidence(a: Trial, b: Trial): number {
+  const differences = b.evidence.map((amount, index) => amount - (a.evidence[index] as number));
+  return differences.find((difference) => difference !== 0) ?? 0;
+}
+
+function tryDelimiter(sample: Buffer, delimiter: string): Trial {
+  const records = sample.includes(delimiter) ? firstRecords(sample, delimiter) : [];
+  const divided = records.filter((cells) => cells.length > 1);
+  const byWidth = Map.groupBy(divided, (cells) => cells.length);
+  const [usual = []] = [...byWidth.values()].sort((a, b) => b.length - a.length);
+  const width = usual[0]?.length ?? 1;
+  const spaced =
+    usual.length > 1 &&
+    (width > 2 || records[0]?.length === width) &&
+    usual.every((cells) => cells.slice(1).every((cell) => /^ |^$/.test(cell)));
+
+  // A sign that turns up in a few values of a lone column is no delimiter.
+  const isStray = records[0]?.length === 1 && divided.length < 2 && width < 3;
+  const shares = [divided.length / records.length, usual.length / records.length];
+  const evidence = isStray || width === 1 ? [0, 0, 0] : [...shares, width];
+  return { delimiter, width, spaced, evidence };
+}
+
+function firstRecords(sample: Buffer, delimiter: string): string[][] {
+  // The sample may end inside quotes, and real faults are reported when the whole file is read.
+  return parse(sample, { ...LENIENT, delimiter, to: SAMPLE_ROWS, skip_records_with_error: true });
+}

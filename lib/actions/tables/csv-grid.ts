@@ -1,0 +1,107 @@
+import { finished } from 'node:stream/promises';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { CsvError, Parser } from 'csv-parse';
+import { KinenixError } from '../../core/errors.ts';
+import { ENCODING_FIX } from '../files/encoding.ts';
+import { type Dialect, findDialect, LENIENT, SEP_LINE } from './csv-dialect.ts';
+import { addRow, type Grid, placeOf } from './grid.ts';
+
+const CHUNK_BYTES = 256 * 1024;
+const LINE_END = /\r\n?|\n/g;
+
+export interface CsvGrid extends Grid {
+  delimiter: string;
+}
+
+export interface CsvSource {
+  path: string;
+  text: string;
+  /** Those that the file may use. */
+  delimiters: string[];
+  /** The text is only the file's start, so its last line may be cut short. */
+  isCutShort?: boolean;
+}
+
+export async function parseCsv(source: CsvSource, signal: AbortSignal): Promise<CsvGrid> {
+  const { path, delimiters } = source;
+  refuseBinary(source);
+  const declared = SEP_LINE.exec(source.text)?.[1];
+  const text = source.text.replace(SEP_LINE, '');
+  const dialect = findDialect(text, declared && delimiters[1] ? [declared] : delimiters, path);
+  const grid: CsvGrid = { source: path, unit: 'line', rows: [], delimiter: dialect.delimiter };
+  const linesOf = lineCounter(text, grid);
+
+  // Counted here, because csv-parse takes a \r\n inside quotes for two lines.
+  let filledLines = -1;
+  const parser = new Parser({
+    ...LENIENT,
+    delimiter: dialect.delimiter,
+    ltrim: dialect.spaced,
+    on_record(cells, { empty_lines }) {
+      const line = filledLines + empty_lines + 1;
+      filledLines += linesOf(cells, line);
+      if (line > 0) addRow(grid, line, cells);
+      return null;
+    },
+  });
+
+  try {
+    await Promise.all([finished(parser.resume()), feed(parser, pacer(dialect) + text, signal)]);
+  } catch (thrown) {
+    if (!(thrown instanceof CsvError && thrown.code === 'CSV_QUOTE_NOT_CLOSED')) throw thrown;
+    if (!source.isCutShort) throw unclosedQuote(grid, filledLines + parser.info.empty_lines + 1);
+  }
+  return grid;
+}
+
+/**
+ * A line 0 of the usual width. csv-parse builds an Error for every line that is not as wide as
+ * the first, so a title would make the whole file several times slower.
+ */
+function pacer({ delimiter, width }: Dialect): string {
+  return `${Array(width).fill('0').join(delimiter)}\n`;
+}
+
+async function feed(parser: Parser, text: string, signal: AbortSignal): Promise<void> {
+  const bytes = Buffer.from(text);
+  for (let start = 0; start < bytes.length && parser.writable; start += CHUNK_BYTES) {
+    if (start > 0) await nextTurn(undefined, { signal });
+    parser.write(bytes.subarray(start, start + CHUNK_BYTES));
+  }
+  if (parser.writable) parser.end();
+}
+
+/** Gives a function that counts the lines of each record in turn. */
+function lineCounter(text: string, grid: Grid): (cells: string[], line: number) => number {
+  if (!text.includes('"')) return () => 1;
+  let searchFrom = 0;
+
+  return (cells, line) => {
+    let lines = 1;
+    for (const cell of cells) {
+      const breaks = cell.match(LINE_END)?.length ?? 0;
+      lines += breaks;
+      if (breaks === 0 || !cell.startsWith('"')) continue;
+      // With relax_quotes, an unclosed quote swallows the lines up to the next one and stays in
+      // the cell. A cell that really starts with a quote stands in the file with that one doubled.
+      searchFrom = text.indexOf(`"${cell.replaceAll('"', '""')}"`, searchFrom);
+      if (searchFrom < 0) throw unclosedQuote(grid, line);
+    }
+    return lines;
+  };
+}
+
+function unclosedQuote(grid: Grid, line: number): KinenixError {
+  return new KinenixError('UnclosedQuote', `a quote on ${placeOf(grid, line)} is never closed`, {
+    rootCause: 'A cell that starts with " runs on to the next lone ", over line ends too.',
+    fix: 'Close the quote, or remove it. Inside a quoted cell, a quote is written twice.',
+  });
+}
+
+function refuseBinary({ path, text }: CsvSource): void {
+  if (!text.includes('\0')) return;
+  throw new KinenixError('WrongEncoding', `${path} holds zero bytes, which CSV text does not`, {
+    rootCause: 'The file was saved as UTF-16, is damaged, or is no CSV file.',
+    fix: ENCODING_FIX,
+  });
+}

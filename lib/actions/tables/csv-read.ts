@@ -1,0 +1,20 @@
+import type { ActionContext } from '../../core/action-context.ts';
+import type { ValueMap } from '../../core/value.ts';
+import { readEncoded } from '../files/encoding.ts';
+import { delimiterNamed, USUAL_DELIMITERS } from './csv-dialect.ts';
+import { parseCsv } from './csv-grid.ts';
+import { gridToRows } from './grid-to-rows.ts';
+import type { ReadingArguments } from './parameters.ts';
+
+interface Arguments extends ReadingArguments {
+  file_path: string;
+  delimiter: string | undefined;
+  encoding: string;
+}
+
+export async function readCsv(args: Arguments, context: ActionContext): Promise<ValueMap[]> {
+  const path = args.file_path;
+  const delimiters = args.delimiter ? [delimiterNamed(args.delimiter)] : USUAL_DELIMITERS;
+  const text = readEncoded(path, args.encoding);
+  return gridToRows(await parseCsv({ path, text, delimiters }, context.signal), args, context);
+}

@@ -1,0 +1,76 @@
+import { writeFile } from 'node:fs/promises';
+import { csvCell, escapeFormula } from '../../core/csv.ts';
+import { replaceFile } from '../../core/replace-file.ts';
+import { toText, type Value, type ValueMap } from '../../core/value.ts';
+import { appendLines } from '../files/append.ts';
+import { type Encoding, encode, encodingNamed } from '../files/encoding.ts';
+import { delimiterNamed } from './csv-dialect.ts';
+import { fitToLayout, layoutOf, rememberLayout } from './csv-layout.ts';
+import { type OutgoingTable, outgoingTable } from './outgoing.ts';
+import type { WritingArguments } from './parameters.ts';
+
+interface Arguments extends WritingArguments {
+  file_path: string;
+  delimiter: string;
+  encoding: string;
+  append: boolean;
+  escape_formulas: boolean;
+}
+
+interface Style {
+  delimiter: string;
+  lineEnd: string;
+  escapeFormulas: boolean;
+}
+
+const CHUNK_CHARACTERS = 64 * 1024;
+
+export async function writeCsv(args: Arguments, signal: AbortSignal): Promise<ValueMap> {
+  const path = args.file_path;
+  const table = outgoingTable(args);
+  const encoding = encodingNamed(args.encoding);
+  const style: Style = {
+    delimiter: delimiterNamed(args.delimiter),
+    lineEnd: '\r\n',
+    escapeFormulas: args.escape_formulas,
+  };
+
+  const layout = args.append ? await layoutOf(path, encoding, style.delimiter, signal) : undefined;
+  if (layout) {
+    const { delimiter, lineEnd } = layout;
+    const lines = textChunks(fitToLayout(table, layout, path), { ...style, delimiter, lineEnd });
+    appendLines(path, [...lines].join(''), encoding, lineEnd);
+    rememberLayout(path, layout);
+  } else {
+    await replaceFile(path, (draft) =>
+      writeFile(draft, fileChunks(table, style, encoding), { signal }),
+    );
+  }
+  const status = args.append ? 'appended' : 'written';
+  return { file_path: path, rows_written: table.rows.length, status };
+}
+
+function* fileChunks(table: OutgoingTable, style: Style, encoding: Encoding): Generator<Buffer> {
+  yield encode(encoding.mark, encoding);
+  for (const text of textChunks(table, style)) yield encode(text, encoding);
+}
+
+function* textChunks(table: OutgoingTable, style: Style): Generator<string> {
+  let text = table.names.length > 0 ? csvLine(table.names, style) : '';
+  for (const row of table.rows) {
+    text += csvLine(table.cellsOf(row), style);
+    if (text.length < CHUNK_CHARACTERS) continue;
+    yield text;
+    text = '';
+  }
+  yield text;
+}
+
+function csvLine(values: Value[], { delimiter, lineEnd, escapeFormulas }: Style): string {
+  const cells = values.map((value) => {
+    const text = toText(value);
+    return csvCell(escapeFormulas ? escapeFormula(text) : text, delimiter);
+  });
+  // Other programs skip an empty line, but not an empty cell.
+  return (cells.join(delimiter) || '""') + lineEnd;
+}

@@ -1,0 +1,41 @@
+import type { ActionContext } from '../../core/action-context.ts';
+import { LIMITS } from '../../core/limits.ts';
+import { isBlank, type ValueMap } from '../../core/value.ts';
+import { cellReader } from './column-type.ts';
+import { nameColumns } from './columns.ts';
+import { type Cell, cellText, type Grid, type GridRow, tooManyRows } from './grid.ts';
+import { findHeader } from './header-row.ts';
+import type { ReadingArguments } from './parameters.ts';
+
+/** The rows that a flow gets, from CSV and xlsx alike. */
+export function gridToRows(grid: Grid, args: ReadingArguments, context: ActionContext): ValueMap[] {
+  if (grid.rows.length === 0) return [];
+  const headerIndex = findHeader(grid, args.header_row);
+  const header = grid.rows[headerIndex] as GridRow;
+  const body = grid.rows.slice(headerIndex + 1);
+  if (body.length > LIMITS.tableRows) throw tooManyRows(grid.source);
+  if (headerIndex > 0) context.note({ header_row: header.number });
+
+  const columns = nameColumns(grid, header, body, args).map((column) => ({
+    ...column,
+    read: args.as_text ? cellText : cellReader(body, column.position),
+  }));
+  const newRow = rowMaker(columns.map((column) => column.name));
+  return body.map(({ cells }) => {
+    const row = newRow();
+    for (const { name, position, read } of columns) {
+      if (!isBlank(cells[position])) row[name] = read(cells[position] as Cell);
+    }
+    return row;
+  });
+}
+
+/** Makes rows of empty cells that own every name, so that `__proto__` is set like any other. */
+function rowMaker(names: string[]): () => ValueMap {
+  const empty: ValueMap = Object.fromEntries(names.map((name) => [name, null]));
+  if (Object.keys(empty).every((name, index) => name === names[index])) return () => ({ ...empty });
+
+  // An object lists keys such as 2024 first; only a proxy can list them in the file's order.
+  const inFileOrder: ProxyHandler<ValueMap> = { ownKeys: () => names };
+  return () => new Proxy({ ...empty }, inFileOrder);
+}

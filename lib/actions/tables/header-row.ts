@@ -1,0 +1,94 @@
+import { KinenixError } from '../../core/errors.ts';
+import {
+  type Cell,
+  cellText,
+  filledCells,
+  type Grid,
+  type GridRow,
+  placeOf,
+  SAMPLE_ROWS,
+} from './grid.ts';
+
+const YEAR = /^(?:19|2[056])\d\d$/;
+const NUMBER_DATE_OR_ADDRESS = /^[-+]?\d[\d\s.,:/T-]*$|\w@\w|:\/\//;
+
+/** The header's index among the grid's rows, of which there is at least one. */
+export function findHeader(grid: Grid, headerRow: number | undefined): number {
+  if (headerRow === undefined) return skipTitles(grid);
+
+  const index = grid.rows.findIndex((row) => row.number === headerRow);
+  if (index >= 0) return index;
+  throw new KinenixError('HeaderNotFound', `${placeOf(grid, headerRow)} holds no header`, {
+    rootCause: `That ${grid.unit} is blank, or lies past the end.`,
+    fix: `Set 'header_row' to the ${grid.unit} that names the columns, counted from 1.`,
+  });
+}
+
+/** Rows are passed over only on good evidence: a wrong guess would lose data without a word. */
+function skipTitles(grid: Grid): number {
+  const sample = grid.rows.slice(0, SAMPLE_ROWS);
+  const belowBlock = sample.findIndex((_, index) => startsTableBelowBlock(sample, index));
+  if (belowBlock > 0) return belowBlock;
+
+  const index = sample.findIndex((row) => !isTitle(row));
+  const [first, header] = [sample[0], sample[index]];
+  if (index <= 0 || !first || !header || isOneColumn(sample, index)) return 0;
+  if (holdsOnlyNames(header) || (hasGapAbove(sample, index) && startsWithName(header))) {
+    return index;
+  }
+  throw new KinenixError(
+    'AmbiguousHeader',
+    `cannot tell whether the header is ${grid.unit} ${first.number} or ${placeOf(grid, header.number)}`,
+    {
+      rootCause: 'The first looks like a title, but the second looks like data.',
+      fix: `Set 'header_row' to the ${grid.unit} that names the columns.`,
+    },
+  );
+}
+
+/** One cell, or a label and its value such as `Printed:,2027-01-04`. */
+function isTitle(row: GridRow): boolean {
+  const filled = filledCells(row);
+  const [isLabel, nextIsLabel] = filled.map((cell) => cellText(cell).trim().endsWith(':'));
+  return filled.length === 1 || (filled.length === 2 && isLabel === true && !nextIsLabel);
+}
+
+/** Narrow rows, a blank one, then a wider row of names with its data right under it. */
+function startsTableBelowBlock(sample: GridRow[], index: number): boolean {
+  const row = sample[index] as GridRow;
+  if (!hasGapAbove(sample, index) || hasGapAbove(sample, index + 1)) return false;
+  const width = filledCells(row).length;
+  return (
+    width > 2 &&
+    holdsOnlyNames(row) &&
+    sample.slice(0, index).every((above) => filledCells(above).length <= Math.max(2, width / 2))
+  );
+}
+
+/** Whether the first wide row is rather a value such as `Smith, John` in a lone column. */
+function isOneColumn(sample: GridRow[], index: number): boolean {
+  const cells = filledCells(sample[index] as GridRow);
+  const below = sample.slice(index + 1);
+  const narrowCount = below.filter((row) => row.cells.length === 1).length;
+  if (narrowCount > 1 && narrowCount > below.length / 2) return true;
+  if (cells.length > 2 || hasGapAbove(sample, index)) return false;
+  return narrowCount === below.length || cellText(cells[1]).startsWith(' ');
+}
+
+function hasGapAbove(sample: GridRow[], index: number): boolean {
+  const [above, row] = [sample[index - 1], sample[index]];
+  return above !== undefined && row !== undefined && row.number > above.number + 1;
+}
+
+function startsWithName(row: GridRow): boolean {
+  return isName(filledCells(row)[0]);
+}
+
+function holdsOnlyNames(row: GridRow): boolean {
+  const isNameOrYear = (cell: Cell): boolean => isName(cell) || YEAR.test(cellText(cell).trim());
+  return startsWithName(row) && filledCells(row).every(isNameOrYear);
+}
+
+function isName(cell: Cell | undefined): boolean {
+  return typeof cell === 'string' && !NUMBER_DATE_OR_ADDRESS.test(cell.trim());
+}

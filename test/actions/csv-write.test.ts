@@ -1,0 +1,143 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import * as fc from 'fast-check';
+import { test } from 'uvu';
+import * as assert from 'uvu/assert';
+import { actionSpace } from '../support/actions.ts';
+
+async function written(options, before = undefined) {
+  const space = actionSpace(before === undefined ? {} : { 'out/t.csv': before });
+  await space.act('csv.write', { file_path: 'out/t.csv', encoding: 'utf-8', ...options });
+  return space.read('out/t.csv');
+}
+
+const appended = (before, data) => written({ data, append: true }, before);
+
+test('writes a BOM, a header of every key, and quoted cells, in a new folder', async () => {
+  const space = actionSpace();
+  const data = [
+    { a: 'x,"y"', b: null },
+    { b: [1, 2], c: true },
+  ];
+  assert.equal(await space.act('csv.write', { file_path: 'new/t.csv', data }), {
+    file_path: space.path('new/t.csv'),
+    rows_written: 2,
+    status: 'written',
+  });
+  assert.is(space.read('new/t.csv'), '\uFEFFa,b,c\r\n"x,""y""",,\r\n,"[1,2]",true\r\n');
+});
+
+test('columns choose and order, and alone give a header', async () => {
+  const data = { a: 1, b: 2, c: 3 };
+  assert.is(await written({ data, columns: ['c', 'a', 'error'] }), 'c,a,error\r\n3,1,\r\n');
+  assert.is(await written({ data, columns: 'b, a', delimiter: 'tab' }), 'b\ta\r\n2\t1\r\n');
+  assert.is(await written({ data: [], columns: ['a', 'b'] }), 'a,b\r\n');
+  assert.is(await written({ data: [] }), '');
+});
+
+test('rows may be lists or single values', async () => {
+  assert.is(await written({ data: [[1, 2]], columns: ['a', 'b'] }), 'a,b\r\n1,2\r\n');
+  assert.is(await written({ data: [['a'], [1]] }), 'a\r\n1\r\n');
+  assert.is(await written({ data: ['x', null] }), 'value\r\nx\r\n""\r\n');
+});
+
+test('formulas are written as text, and numbers as they are', async () => {
+  const data = { '=h': '=1+1', b: '@x', c: -5, d: '-5', e: '+A1' };
+  assert.is(await written({ data }), "'=h,b,c,d,e\r\n'=1+1,'@x,-5,-5,'+A1\r\n");
+  assert.is(await written({ data: { a: '=1+1' }, escape_formulas: false }), 'a\r\n=1+1\r\n');
+});
+
+test('a refused write leaves the old file, and nothing beside it', async () => {
+  const space = actionSpace({ 't.csv': 'a\nold\n' });
+  const cases = [
+    [{ data: { a: '日' }, encoding: 'cp874' }, "'日' cannot be written in windows-874"],
+    [{ data: { a: '日' }, encoding: 'cp874', append: true }, 'cannot be written'],
+    [{ data: { amount: 1 }, columns: ['amout'] }, "'columns' names 'amout', which no row has"],
+    [{ data: { a: 1 }, columns: ['a', 'a'] }, "'columns' names 'a' twice"],
+    [{ data: [{ a: 1 }, null] }, "row 2 of 'data' is an empty value, but row 1 is an object"],
+    [{ data: [[1, 2]], columns: ['a'] }, "row 1 of 'data' has more values than 1 column"],
+    [{ data: [[1, 2]], append: true }, "row 1 of 'data' has more values than 1 column"],
+    [{ data: [{ a: 1 }, { b: 2 }], append: true }, "t.csv has no column 'b' to append to"],
+    [{ data: { a: 1 }, delimiter: 'comma' }, "'comma' cannot be a delimiter"],
+  ];
+  for (const [options, message] of cases) {
+    const error = await space.failure('csv.write', { file_path: 't.csv', ...options });
+    assert.match(error.message, message);
+  }
+  await space.failure('csv.write', { file_path: 't.csv', data: { a: 1 } }, AbortSignal.abort());
+  assert.is(space.read('t.csv'), 'a\nold\n');
+  assert.equal(readdirSync(space.root), ['t.csv']);
+});
+
+test('appending in a loop writes one BOM and one header', async () => {
+  const space = actionSpace();
+  for (const data of [[], { a: 1, b: 2 }, { b: 4, a: 3 }, [], { b: 5 }]) {
+    await space.act('csv.write', { file_path: 't.csv', data, append: true });
+  }
+  assert.is(space.read('t.csv'), '\uFEFFa,b\r\n1,2\r\n3,4\r\n,5\r\n');
+});
+
+test("appending follows the file's delimiter, order and line ends", async () => {
+  const row = { a: 'x;y', b: 2 };
+  assert.is(await appended('b;a\n1;z', row), 'b;a\n1;z\n2;"x;y"\n');
+  assert.is(await appended(' b \ta\r\n', row), ' b \ta\r\n2\tx;y\r\n');
+  assert.is(await appended('sep=:\na:b', row), 'sep=:\na:b\nx;y:2\n');
+  assert.is(await appended('Title\n\nb,c,a\n', row), 'Title\n\nb,c,a\n2,,x;y\n');
+  assert.is(await appended("'=h\n", { '=h': 1 }), "'=h\n1\n");
+  assert.is(await appended('a,b\n', [[1]]), 'a,b\n1,\n');
+});
+
+test('appending to a large file reads only its start, wherever that ends', async () => {
+  for (const padding of ['', 'x', 'xx']) {
+    const before = `b,a\n${padding},1\n${`"${'ก'.repeat(500)}\n",1\n`.repeat(200)}`;
+    assert.is(await appended(before, { a: 1, b: 2 }), `${before}2,1\n`);
+  }
+});
+
+test('appending notices that the file was replaced in between', async () => {
+  const space = actionSpace({ 't.csv': 'a,b\n' });
+  const append = () =>
+    space.act('csv.write', { file_path: 't.csv', data: { a: 1, b: 2 }, append: true });
+  await append();
+  space.write('t.csv', 'b;a\n');
+  await append();
+  assert.is(space.read('t.csv'), 'b;a\n2;1\n');
+});
+
+test('writes and appends in other encodings', async () => {
+  const expected = {
+    cp874: Buffer.from([0x6e, 13, 10, 0xa1, 13, 10, 0xa1, 13, 10]),
+    'utf-16': Buffer.from('\uFEFFn\r\nก\r\nก\r\n', 'utf16le'),
+  };
+  for (const [encoding, bytes] of Object.entries(expected)) {
+    const space = actionSpace();
+    const step = { file_path: 't.csv', data: { n: 'ก' }, encoding, append: true };
+    await space.act('csv.write', step);
+    await space.act('csv.write', step);
+    assert.equal(readFileSync(space.path('t.csv')), bytes);
+  }
+});
+
+test('columns named like numbers or __proto__ keep their order through read and write', async () => {
+  const content = 'Name,2025,2024,__proto__\r\nA,1,2,x\r\n';
+  const data = await actionSpace({ 't.csv': content }).act('csv.read', { file_path: 't.csv' });
+  assert.is(await written({ data }), content);
+});
+
+test('any text comes back as it was written', async () => {
+  const space = actionSpace();
+  const cell = fc
+    .string({ unit: fc.constantFrom(...'ab1 ,;|\t"\r\nก😀:'), minLength: 1 })
+    .filter((text) => text.trim() !== '');
+  const rows = fc.array(fc.record({ a: cell, b: cell }, { noNullPrototype: true }), {
+    minLength: 1,
+  });
+  await fc.assert(
+    fc.asyncProperty(rows, fc.constantFrom(',', ';', '\t'), async (data, delimiter) => {
+      await space.act('csv.write', { file_path: 't.csv', data, delimiter, escape_formulas: false });
+      assert.equal(await space.act('csv.read', { file_path: 't.csv', as_text: true }), data);
+    }),
+    { seed: 5, numRuns: 300 },
+  );
+});
+
+test.run();
