@@ -1,0 +1,73 @@
+// Numbers as people write them.
+import { KinenixError } from '../core/errors.ts';
+import type { Value } from '../core/value.ts';
+import { type Decimal, fromNumber, parseDecimal, shift } from './decimal.ts';
+
+const CURRENCY = String.raw`[$£¥฿\u20a0-\u20c0]`;
+const DIGITS = String.raw`(?:[1-9]\d{0,2}(?:,\d{3})+|\d+)(?:\.\d+)?|\.\d+`;
+const AMOUNT = new RegExp(`^([-+]?)(?:(${CURRENCY}) ?(-?))?(${DIGITS})(?: ?(${CURRENCY}))?$`);
+const LONGEST_AMOUNT = 400;
+
+export interface Amount extends Decimal {
+  currency?: string;
+}
+
+/** A value that is a number and nothing else: `1200`, `'1,200.50'`, `'฿1200'`, but not `'1,5'`. */
+export function asAmount(value: Value): Amount | undefined {
+  if (typeof value === 'number') return fromNumber(value);
+  if (typeof value !== 'string' || value.length > LONGEST_AMOUNT) return undefined;
+  const match = AMOUNT.exec(value.trim());
+  if (!match) return undefined;
+
+  const [, sign = '', before, innerSign = '', digits = '', after] = match;
+  const amount: Amount | undefined = parseDecimal(sign + innerSign + digits.replaceAll(',', ''));
+  if (amount && (before ?? after)) amount.currency = before ?? after;
+  return amount;
+}
+
+/** Digits with all the separators between them. The dot of `No.5` is no decimal point. */
+const DIGIT_RUN =
+  /(?:(?<![\w.\u0e01-\u0e3a\u0e40-\u0e4e])\.)?\d+(?:[.,]\d+|[\s'’]\d{3}(?!\d)){0,200}/;
+const WELL_FORMED = new RegExp(`^(?:${DIGITS})$`);
+const EXPONENT = /^e([-+]?\d{1,2})(?!\w)/i;
+const UNIT = `(?:${CURRENCY}|[A-Z]{3}|บาท)`;
+/** The hyphen of `INV-12` is no minus. */
+const MINUS_BEFORE = new RegExp(
+  String.raw`(?:(?:^|[\s(:=]|${CURRENCY})[-−–]|−)(?:${UNIT} ?)?$|^[-−–] $`,
+);
+const OPENING_BEFORE = new RegExp(String.raw`\( ?(?:${UNIT} ?)?$`);
+const CLOSING_AFTER = new RegExp(String.raw`^(?: ?${UNIT})? ?\)`);
+const WORD = /[a-z\u0e01-\u0e3a]/;
+const CONTEXT_CHARACTERS = 20;
+
+/** The first number in a text, or undefined when it has no digit. */
+export function firstNumber(typed: string): Decimal | undefined {
+  const text = typed.trim().replace(/[๐-๙]/g, (thai) => String(thai.charCodeAt(0) - 0x0e50));
+  const run = DIGIT_RUN.exec(text);
+  if (!run) return undefined;
+
+  // A no-break or thin space only ever groups thousands.
+  const digits = run[0].replace(/[\u00a0\u2009\u202f]/g, ',');
+  const size = parseDecimal(digits.replaceAll(',', ''));
+  if (!size || !WELL_FORMED.test(digits)) throw unclearNumber(typed);
+
+  const end = run.index + run[0].length;
+  const before = text.slice(Math.max(0, run.index - CONTEXT_CHARACTERS), run.index);
+  const after = text.slice(end, end + CONTEXT_CHARACTERS);
+  const { units, scale } = shift(size, Number(EXPONENT.exec(after)?.[1] ?? 0));
+  return { units: isNegative(before, digits, after) ? -units : units, scale };
+}
+
+function isNegative(before: string, digits: string, after: string): boolean {
+  if (MINUS_BEFORE.test(before)) return true;
+  if (!OPENING_BEFORE.test(before) || !CLOSING_AFTER.test(after)) return false;
+  // Accountants' brackets, unless it is a count, as in `Inbox (3)`.
+  return /[.,]/.test(digits) || !WORD.test(before + after);
+}
+
+function unclearNumber(text: string): KinenixError {
+  return new KinenixError('NotANumber', `the number in '${text}' can be read in several ways`, {
+    rootCause: 'Its separators are not commas between thousands and one decimal point.',
+    fix: "Rewrite them first: number(replace(replace(x, '.', ''), ',', '.')) reads 1.234,5.",
+  });
+}

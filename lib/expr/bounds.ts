@@ -1,0 +1,27 @@
+import { LIMITS, limitExceeded } from '../core/limits.ts';
+
+export function checkSourceLength(source: string): void {
+  if (source.length <= LIMITS.expressionCharacters) return;
+  const limit = `${LIMITS.expressionCharacters} characters`;
+  throw limitExceeded('an expression', limit, 'Work it out in several steps.');
+}
+
+export function checkDepth(depth: number): void {
+  if (depth <= LIMITS.nestingDepth) return;
+  const limit = `${LIMITS.nestingDepth} levels`;
+  throw limitExceeded("an expression's nesting", limit, 'Work it out in several steps.');
+}
+
+/** Called before the text is built. */
+export function checkTextLength(characters: number): void {
+  if (characters <= LIMITS.builtTextCharacters) return;
+  const limit = `${LIMITS.builtTextCharacters} characters`;
+  throw limitExceeded('the text that an expression builds', limit, 'Handle it in smaller pieces.');
+}
+
+/** Data nested thousands deep, or too large for one string, makes JSON.stringify throw this. */
+export function explainOverflow(thrown: unknown): unknown {
+  if (!(thrown instanceof RangeError)) return thrown;
+  const fix = 'Use only the part of the value that the step needs.';
+  return limitExceeded("a value's size or depth", 'what can be written as text', fix);
+}

@@ -1,0 +1,44 @@
+import type { Value } from '../core/value.ts';
+
+/** A point in time. Only those of one kind compare. */
+export interface Moment {
+  kind: 'date' | 'month' | 'time';
+  ms: number;
+}
+
+const CLOCK = String.raw`([01]?\d|2[0-3]):([0-5]\d)(?::([0-5]\d(?:\.\d{1,9})?))?`;
+const OFFSET = String.raw`Z|[-+](?:[01]\d|2[0-3])(?::?[0-5]\d)?`;
+const DATE = new RegExp(String.raw`^(\d{4})-(\d\d)-(\d\d)(?:[T ]${CLOCK} ?(${OFFSET})?)?$`, 'i');
+const MONTH = /^(\d{4})-(0[1-9]|1[0-2])$/;
+const TIME = new RegExp(`^${CLOCK}$`);
+
+/** Reads `2027-01-04`, with or without a time and an offset, `2027-01` and `09:30`. */
+export function asMoment(value: Value): Moment | undefined {
+  if (typeof value !== 'string') return undefined;
+  const text = value.trim();
+  const date = DATE.exec(text);
+  if (date) return readDate(date);
+  const time = TIME.exec(text);
+  if (time) return { kind: 'time', ms: clockMs(time[1], time[2], time[3]) };
+  return MONTH.test(text) ? { kind: 'month', ms: Date.parse(text) } : undefined;
+}
+
+function clockMs(hours = '0', minutes = '0', seconds = '0'): number {
+  return (Number(hours) * 3600 + Number(minutes) * 60) * 1000 + Number(seconds) * 1000;
+}
+
+function readDate(match: RegExpExecArray): Moment | undefined {
+  const [, year, month, day, hours = '0', minutes = '00', seconds, offset = ''] = match;
+  const calendarDay = `${year}-${month}-${day}`;
+  // Date rolls 30 February over into March.
+  if (new Date(calendarDay).getUTCDate() !== Number(day)) return undefined;
+
+  // With no offset, Date takes this machine's.
+  const zone = offset.length > 1 ? `${offset.slice(0, 3)}:${offsetMinutes(offset)}` : offset;
+  const minuteMs = Date.parse(`${calendarDay}T${hours.padStart(2, '0')}:${minutes}${zone}`);
+  return { kind: 'date', ms: minuteMs + clockMs('0', '0', seconds) };
+}
+
+function offsetMinutes(offset: string): string {
+  return offset.length > 3 ? offset.slice(-2) : '00';
+}

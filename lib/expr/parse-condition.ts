@@ -1,0 +1,130 @@
+// A condition is split before any value is known, so no value can change its meaning.
+import { checkDepth, checkSourceLength } from './bounds.ts';
+import { cached } from './cached.ts';
+import { isBracketed, outermost, splitAt, type Token, tokenize } from './condition-tokens.ts';
+import { NOTHING, type Node } from './node.ts';
+import { isUnary, parseOperator } from './operator.ts';
+import { parseRightSide, parseSide, QUOTE_IT, refuse } from './parse-side.ts';
+
+const SYMBOLS = ['==', '!=', '>', '>=', '<', '<='];
+const LONE_CONSTANT = /^(?:true|false|yes|no|on|off|null|-?\d+(?:\.\d+)?)$/i;
+
+export const parseCondition = cached((source): Node => {
+  checkSourceLength(source);
+  const tokens = tokenize(source);
+  checkBrackets(source, tokens);
+  return parseJoined(source, tokens, 0);
+});
+
+function checkBrackets(source: string, tokens: Token[]): void {
+  let depth = 0;
+  for (const { kind } of tokens) {
+    if (kind === 'open') checkDepth(++depth);
+    if (kind === 'close' && --depth < 0) break;
+  }
+  if (depth !== 0) throw refuse(source, 'a bracket has no partner', `Add the other. ${QUOTE_IT}`);
+}
+
+function parseJoined(source: string, tokens: Token[], depth: number): Node {
+  const joiners = findJoiners(tokens);
+  const tests = splitAt(tokens, joiners).map((test) => parseTest(source, test, depth));
+
+  // `and` binds tighter, so it extends the last alternative, while `or` starts a new one.
+  const alternatives: Node[] = [];
+  for (const [index, right] of tests.entries()) {
+    const joiner = tokens[joiners[index - 1] ?? -1]?.text.toLowerCase();
+    const left = joiner === 'and' ? alternatives.pop() : undefined;
+    alternatives.push(left ? { kind: 'and', left, right } : right);
+  }
+  return alternatives.reduce((left, right) => ({ kind: 'or', left, right }));
+}
+
+/** An `and` or `or` joins only where a test stands on both sides: `Black and Decker` is text. */
+function findJoiners(tokens: Token[]): number[] {
+  const candidates = outermost(tokens)
+    .filter(([index, { kind }]) => kind === 'joiner' && !awaitsValue(tokens[index - 1]))
+    .map(([index]) => index);
+  const runs = splitAt(tokens, candidates);
+  const firstTest = runs.findIndex(looksLikeTest);
+  return candidates.filter((index, run) => {
+    const following = runs[run + 1] ?? [];
+    // A last `or` is a test left unfinished, but `Portland OR` is a place.
+    if (following.length === 0) return /^[a-z]/.test(tokens[index]?.text ?? '');
+    return run >= firstTest && looksLikeTest(following);
+  });
+}
+
+function awaitsValue(previous: Token | undefined): boolean {
+  return previous === undefined || previous.kind === 'symbol';
+}
+
+function looksLikeTest(tokens: Token[]): boolean {
+  if (tokens.some(({ kind }) => ['placeholder', 'quoted', 'symbol'].includes(kind))) return true;
+  const words = tokens.filter(({ kind }) => !['not', 'open', 'close'].includes(kind));
+  return words.length === 1 && /^(?:true|false)$/i.test(words[0]?.text ?? '');
+}
+
+function parseTest(source: string, tokens: Token[], depth: number): Node {
+  checkDepth(depth);
+  const [first, second] = tokens;
+  if (!first) throw refuse(source, 'a test is missing', 'Write one, such as ${total} > 0.');
+  if (first.kind === 'not') {
+    if (second?.kind === 'word' && !LONE_CONSTANT.test(second.text)) {
+      const fix = `To negate a test, write not (...) or not \${name}. ${QUOTE_IT}`;
+      throw refuse(source, `'${first.text} ${second.text}' may be text or a negation`, fix);
+    }
+    return { kind: 'not', operand: parseTest(source, tokens.slice(1), depth + 1) };
+  }
+  if (first.text === '(' && isBracketed(tokens)) {
+    return parseJoined(source, tokens.slice(1, -1), depth + 1);
+  }
+  const found = findOperator(tokens);
+  return found ? parseComparison(source, tokens, ...found) : parseLoneValue(source, tokens);
+}
+
+/** The first operator, though in `Made in Japan == ${origin}` the `in` is text. */
+function findOperator(tokens: Token[]): [number, Token] | undefined {
+  const outer = outermost(tokens);
+  const symbol = outer.find(([, { kind }]) => kind === 'symbol');
+  const words = outer.filter(([index, { kind }]) => kind === 'operator' && index > 0);
+  const firstValue = tokens.findIndex(({ kind }) => kind === 'placeholder' || kind === 'quoted');
+  const afterValue = words.find(([index]) => firstValue >= 0 && index > firstValue);
+  if (symbol && afterValue) return symbol[0] < afterValue[0] ? symbol : afterValue;
+  if (symbol) return symbol;
+  const beforeValue = words.find(([index]) => index === firstValue - 1);
+  return beforeValue ?? afterValue ?? words[0];
+}
+
+function parseComparison(source: string, tokens: Token[], index: number, typed: Token): Node {
+  const [left = [], right = []] = splitAt(tokens, [index]);
+  if (typed.kind === 'symbol' && !SYMBOLS.includes(typed.text)) {
+    const fix = `Compare with ${SYMBOLS.join(' ')}, and join tests with the words and, or.`;
+    throw refuse(source, `unknown operator '${typed.text}'`, fix);
+  }
+  const operator = parseOperator(typed.text);
+  if (left.length === 0 || (right.length === 0 && !isUnary(operator))) {
+    throw refuse(source, `'${operator}' lacks a side`, "Add it; for a blank, write 'is empty'.");
+  }
+  if (right.length > 0 && isUnary(operator)) {
+    throw refuse(source, `text follows '${operator}'`, 'Join a second test with and, or.');
+  }
+  return {
+    kind: 'comparison',
+    operator,
+    left: parseSide(source, left),
+    right: isUnary(operator) ? NOTHING : parseRightSide(source, right, operator),
+  };
+}
+
+/** Any other text would be true whatever the data, so it is a mistake. */
+function parseLoneValue(source: string, tokens: Token[]): Node {
+  const [only] = tokens;
+  if (only && tokens.length === 1) {
+    const isValue = only.kind !== 'word' && only.text.includes('${');
+    if (isValue || LONE_CONSTANT.test(only.text)) return parseSide(source, tokens);
+  }
+  const text = source.slice(only?.start, tokens.at(-1)?.end);
+  const fix =
+    "Write left operator right, such as ${tier} == VIP or ${tier} in ['A', 'B'], or one ${value}.";
+  throw refuse(source, `${text} is neither a comparison nor one \${value}`, fix);
+}

@@ -1,0 +1,116 @@
+// What stands between the operators inside `${...}`: constants, paths and calls.
+import { type Cursor, expect, matchAt, refuse, skipSpaces, take, unexpected } from './cursor.ts';
+import { parseDecimal, toValue } from './decimal.ts';
+import { checkCall, isFunction } from './functions.ts';
+import { KEY, longerKeys, longerVariables, NAME, wordPattern } from './names.ts';
+import { isVariable, type Node } from './node.ts';
+import { nested } from './parse-expression.ts';
+import { closingQuote, resolveEscapes, UNCLOSED_QUOTE_FIX } from './quotes.ts';
+
+const NUMBER = wordPattern(String.raw`\d+\.\d+|\.\d+|\d+`);
+const RESERVED = /^(?:and|or|not|in)$/;
+const CONSTANTS = new Map([
+  ['true', true],
+  ['True', true],
+  ['false', false],
+  ['False', false],
+  ['null', null],
+  ['None', null],
+]);
+
+export function parsePath(cursor: Cursor): Node {
+  skipSpaces(cursor);
+  const start = cursor.at;
+  let owner = parseAtom(cursor);
+  for (;;) {
+    const ownerSource = cursor.source.slice(start, cursor.at);
+    const next = cursor.source[cursor.at];
+    if (next !== '.' && next !== '[') break;
+    const at = ++cursor.at;
+    if (next === '.') {
+      const key: Node = { kind: 'constant', value: parseKey(cursor, owner) };
+      owner = { kind: 'member', owner, key, ownerSource, at };
+    } else {
+      owner = { kind: 'member', owner, key: nested(cursor), ownerSource };
+      expect(cursor, ']');
+    }
+  }
+  if (isVariable(owner, 'env')) {
+    throw refuse(cursor, 'env cannot be read as a whole', 'Name one variable: ${env.NAME}.');
+  }
+  return owner;
+}
+
+function parseKey(cursor: Cursor, owner: Node): string {
+  const { source, at, settled } = cursor;
+  const isEnv = isVariable(owner, 'env');
+  const name = settled.get(at) ?? matchAt(isEnv ? NAME : KEY, source, at);
+  if (name === undefined) throw unexpected(cursor, 'a key');
+  const longer = isEnv ? [] : longerKeys(source, at, name);
+  if (longer.length > 0) cursor.sites.push({ at, name, owner, longer });
+  cursor.at += name.length;
+  return name;
+}
+
+function parseAtom(cursor: Cursor): Node {
+  const first = cursor.source[cursor.at];
+  if (first === "'" || first === '"') return parseQuoted(cursor);
+  if (take(cursor, '[')) return parseList(cursor);
+  if (take(cursor, '(')) {
+    const inner = nested(cursor);
+    expect(cursor, ')');
+    return inner;
+  }
+  const digits = take(cursor, NUMBER);
+  return digits === undefined ? parseName(cursor) : numberConstant(digits);
+}
+
+/** `0012` keeps its zeros, as it does everywhere in a flow. */
+function numberConstant(digits: string): Node {
+  const decimal = /^0\d/.test(digits) ? undefined : parseDecimal(digits);
+  return { kind: 'constant', value: decimal ? toValue(decimal) : digits };
+}
+
+function parseQuoted(cursor: Cursor): Node {
+  const end = closingQuote(cursor.source, cursor.at);
+  if (end < 0) throw refuse(cursor, 'a quote is not closed', UNCLOSED_QUOTE_FIX);
+  const value = resolveEscapes(cursor.source.slice(cursor.at + 1, end));
+  cursor.at = end + 1;
+  return { kind: 'constant', value, quoted: true };
+}
+
+/** A list of variables would give a second holder to a list that the engine appends to in place. */
+function parseList(cursor: Cursor): Node {
+  const items = parseItems(cursor, ']');
+  if (items.every((item) => item.kind === 'constant' || item.kind === 'list')) {
+    return { kind: 'list', items };
+  }
+  const fix = "Put text in quotes, as in ['a', 'b']; build other lists with logic.append.";
+  throw refuse(cursor, 'a list may hold only constants', fix);
+}
+
+function parseItems(cursor: Cursor, closing: string): Node[] {
+  if (take(cursor, closing)) return [];
+  const items = [nested(cursor)];
+  while (take(cursor, ',')) items.push(nested(cursor));
+  expect(cursor, closing);
+  return items;
+}
+
+function parseName(cursor: Cursor): Node {
+  const { source, at, settled } = cursor;
+  const name = settled.get(at) ?? matchAt(NAME, source, at);
+  if (name === undefined) throw unexpected(cursor, 'a value');
+  const longer = longerVariables(source, at, name);
+  if (longer.length > 0) cursor.sites.push({ at, name, owner: undefined, longer });
+  if (RESERVED.test(name)) throw unexpected(cursor, 'a value');
+  cursor.at += name.length;
+
+  if ((source[cursor.at] === '(' || isFunction(name)) && take(cursor, '(')) {
+    const operands = parseItems(cursor, ')');
+    checkCall(name, operands);
+    return { kind: 'call', name, operands };
+  }
+  const value = CONSTANTS.get(name);
+  return value === undefined ? { kind: 'variable', name, at } : { kind: 'constant', value };
+}

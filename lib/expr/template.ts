@@ -1,0 +1,34 @@
+import type { TextPart } from '../core/text-parts.ts';
+import type { Value } from '../core/value.ts';
+import { explainOverflow } from './bounds.ts';
+import { cached } from './cached.ts';
+import { evaluate, evaluatePieces } from './evaluate.ts';
+import { nodeOfPieces, parsePieces } from './placeholders.ts';
+import type { Scope } from './scope.ts';
+
+export const parseTemplate = cached(parsePieces);
+
+/** Whether the text needs evaluating. `$${` counts, since it comes out as `${`. */
+export function hasPlaceholder(text: string): boolean {
+  return text.includes('${');
+}
+
+/** A placeholder that stands alone keeps its type; anything else comes out as text. */
+export function evaluateTemplate(text: string, scope: Scope): Value {
+  if (!hasPlaceholder(text)) return text;
+  try {
+    return evaluate(nodeOfPieces(parseTemplate(text)), scope, scope.lenient);
+  } catch (error) {
+    throw explainOverflow(error);
+  }
+}
+
+/** The text in pieces. A placeholder that comes out empty still has its part. */
+export function evaluateParts(text: string, scope: Scope): TextPart[] {
+  if (!hasPlaceholder(text)) return [{ text, isValue: false }];
+  try {
+    return evaluatePieces(parseTemplate(text), scope, scope.lenient);
+  } catch (error) {
+    throw explainOverflow(error);
+  }
+}
