@@ -5,7 +5,7 @@ export PATH := $(CURDIR)/.node/bin:$(CURDIR)/node_modules/.bin:$(PATH)
 NODE := .node/bin/node
 BIN := node_modules/.bin
 
-.PHONY: build chromium install uninstall test lint format bench node
+.PHONY: build chromium install uninstall test lint format docs bench node
 
 build: node_modules/.package-lock.json
 	@$(NODE) bin/build.ts
@@ -39,3 +39,6 @@ lint: node_modules/.package-lock.json
 
 format: node_modules/.package-lock.json
 	$(BIN)/biome check --write
+
+docs: node_modules/.package-lock.json
+	@$(NODE) --import tsx bin/write-docs.ts

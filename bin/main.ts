@@ -1,6 +1,12 @@
 import { type Commands, dispatch } from '../lib/cli/dispatch.ts';
 
-const commands: Commands = {};
+const commands: Commands = {
+  validate: () => import('./validate.ts'),
+  compile: () => import('./compile.ts'),
+  'export-md': () => import('./export-md.ts'),
+  init: () => import('./init.ts'),
+  actions: () => import('./actions.ts'),
+};
 
 void dispatch(commands, process.argv.slice(2)).then((exitCode) => {
   process.exitCode = exitCode;

@@ -35,5 +35,5 @@ export interface Program {
    * The target of a `flow.call`. One that validation could not know is loaded and checked on
    * first use, and throws when it is missing or invalid.
    */
-  subflow(target: string, caller: FlowFile, inputNames: readonly string[]): FlowFile;
+  subflow(target: string, caller: FlowFile, inputNames: readonly string[]): Promise<FlowFile>;
 }

@@ -1,0 +1,27 @@
+import { ACTIONS } from '../lib/actions/index.ts';
+import { defineCommand } from '../lib/cli/command.ts';
+import { INPUT_OPTIONS, readVars } from '../lib/cli/flow-inputs.ts';
+import { asJsonText, OUTPUT_OPTION, writeOutput } from '../lib/cli/output.ts';
+import { printProblem } from '../lib/cli/problem.ts';
+import { EXIT } from '../lib/core/exit-codes.ts';
+import { checkBundle } from '../lib/flow/check-bundle.ts';
+import { exitCodeFor } from '../lib/flow/findings.ts';
+
+export default defineCommand({
+  summary: 'Check a flow and print it as JSON',
+  operands: ['BUNDLE'],
+  options: { output: OUTPUT_OPTION, ...INPUT_OPTIONS },
+  examples: ['kinenix compile ./quotes', 'kinenix compile ./quotes -o quotes.json'],
+
+  async run([bundle = ''], { output, vars, config }) {
+    const { findings, program } = await checkBundle(bundle, {
+      actions: ACTIONS,
+      variableNames: Object.keys(readVars(vars)),
+      configFile: config,
+    });
+    findings.forEach(printProblem);
+    if (!program) return exitCodeFor(findings);
+    await writeOutput(asJsonText(program.main.flow), output);
+    return EXIT.success;
+  },
+});

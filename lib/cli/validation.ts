@@ -1,0 +1,61 @@
+import { EXIT, type ExitCode } from '../core/exit-codes.ts';
+import { explainError } from '../core/explain-error.ts';
+import { counted } from '../core/words.ts';
+import { type CheckOptions, checkBundle } from '../flow/check-bundle.ts';
+import { exitCodeFor, type Finding, findingFrom, isError } from '../flow/findings.ts';
+import { printProblem } from './problem.ts';
+
+/** What `validate` says of one bundle. */
+export interface Verdict {
+  bundle: string;
+  findings: Finding[];
+  exitCode: ExitCode;
+  stepCount: number;
+  subflowCount: number;
+}
+
+/** A bundle that does not exist is a verdict too, so that the others are still checked. */
+export async function judgeBundle(bundle: string, options: CheckOptions): Promise<Verdict> {
+  try {
+    const { findings, program } = await checkBundle(bundle, options);
+    const files = program?.files ?? [];
+    return {
+      bundle,
+      findings,
+      exitCode: findings.length > 0 ? exitCodeFor(findings) : EXIT.success,
+      stepCount: files.reduce((count, file) => count + file.stepsById.size, 0),
+      subflowCount: files.filter((file) => file !== program?.main).length,
+    };
+  } catch (thrown) {
+    const findings = [findingFrom(thrown)];
+    const { exitCode } = explainError(thrown);
+    return { bundle, findings, exitCode, stepCount: 0, subflowCount: 0 };
+  }
+}
+
+export function printVerdict({ bundle, findings, stepCount, subflowCount }: Verdict): void {
+  if (findings.length === 0) {
+    const subflows = subflowCount > 0 ? `, ${counted(subflowCount, 'subflow')}` : '';
+    process.stdout.write(`${bundle}: valid (${counted(stepCount, 'step')}${subflows})\n`);
+    return;
+  }
+  for (const finding of findings) printProblem(finding);
+  const errors = findings.filter(isError).length;
+  const counts = [counted(errors, 'error'), counted(findings.length - errors, 'warning')];
+  process.stderr.write(`${bundle}: ${counts.filter((text) => text[0] !== '0').join(', ')}\n`);
+}
+
+export function verdictFacts({ bundle, findings }: Verdict): object {
+  return {
+    bundle,
+    valid: findings.length === 0,
+    findings: findings.map(({ level, message, place, fix }) => ({
+      level,
+      message,
+      file: place?.file ?? null,
+      line: place?.line ?? null,
+      source: place?.source ?? null,
+      help: fix ?? null,
+    })),
+  };
+}

@@ -1,0 +1,83 @@
+import { isMap, ownValue, type Value, type ValueMap } from '../core/value.ts';
+import { listed } from '../core/words.ts';
+import type { Reporter } from './findings.ts';
+import type { LoadedFile } from './load-file.ts';
+import { BUILT_IN_NAMES, type Read } from './usage.ts';
+
+/** What a flow file is given by whoever starts it. Undefined stands for what only a run can tell. */
+export interface Surroundings {
+  inputNames: Set<string> | undefined;
+  configs: Set<ValueMap | undefined>;
+}
+
+function keysOf(names: string): ValueMap {
+  return Object.fromEntries(names.split(' ').map((name) => [name, null]));
+}
+
+/** A misspelt key of these is simply empty at night, so only validation can tell. */
+const FIXED_SHAPES: Record<string, ValueMap> = {
+  run: keysOf('id flow started log_path status'),
+  error: {
+    ...keysOf('message type exception step_id step_name action section path subflow line'),
+    ...keysOf('retries root_cause suggested_fix screenshot'),
+    loop: keysOf('item index of'),
+  },
+};
+
+/** Reports each `${...}` that reads what nothing supplies. */
+export function checkReads(loaded: LoadedFile, given: Surroundings, report: Reporter): void {
+  const { parsed, usage } = loaded;
+  const declared = Object.keys(parsed.flow.variables);
+  const positions = new Map(declared.map((name, index) => [name, index]));
+  const inputNames = given.inputNames ?? [];
+  const variables = new Set([...declared, ...inputNames, ...usage.setBySteps]);
+  const known = new Set([...variables, ...BUILT_IN_NAMES]);
+  const reported = new Set<string>();
+
+  function checkVariable(name: string, { line, inDefaultOf }: Read): void {
+    if (!given.inputNames || given.inputNames.has(name)) return;
+    if (!known.has(name)) {
+      if (usage.setsUnknownNames) return;
+      const fix = 'declare it under ## Variables, or set it in a step';
+      report.error(line, `nothing sets the variable '${name}'`, report.suggest(name, known) ?? fix);
+    } else if (inDefaultOf !== undefined && !isDeclaredBefore(name, inDefaultOf)) {
+      const message = `'${name}' has no value yet when '${inDefaultOf}' gets its default`;
+      report.error(line, message, 'a default can use only the variables declared above it');
+    }
+  }
+
+  function isDeclaredBefore(name: string, other: string): boolean {
+    return (positions.get(name) ?? Infinity) < (positions.get(other) ?? 0);
+  }
+
+  for (const read of usage.reads) {
+    const [name = ''] = read.path;
+    if (read.partOf.some((longer) => variables.has(longer))) continue;
+    const isBuiltIn = BUILT_IN_NAMES.includes(name) && !variables.has(name);
+    const key = `${read.line} ${isBuiltIn ? read.path.join('.') : name}`;
+    if (reported.has(key)) continue;
+    reported.add(key);
+
+    if (!isBuiltIn) checkVariable(name, read);
+    else if (name === 'config' && !read.optional) checkKeys(read, [...given.configs], report);
+    else if (FIXED_SHAPES[name]) checkKeys(read, [FIXED_SHAPES[name]], report);
+  }
+}
+
+/** Warns when none of the maps that the path may start from has it. */
+function checkKeys(read: Read, roots: readonly (Value | undefined)[], report: Reporter): void {
+  let owners = roots;
+  for (const [index, key] of read.path.entries()) {
+    if (index === 0) continue;
+    if (owners.length === 0 || !owners.every(isMap)) return;
+    const found = owners.map((owner) => ownValue(owner, key)).filter((v) => v !== undefined);
+    if (found.length === 0) {
+      const keys = [...new Set(owners.flatMap((owner) => Object.keys(owner)))];
+      const message = `${read.path.slice(0, index).join('.')} has no key '${key}'`;
+      const list = keys.length > 0 ? `its keys are ${listed(keys)}` : 'add it to the config file';
+      report.warning(read.line, message, report.suggest(key, keys) ?? list);
+      return;
+    }
+    owners = found;
+  }
+}

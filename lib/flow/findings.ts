@@ -1,0 +1,63 @@
+import type { Place, Problem } from '../core/errors.ts';
+import { EXIT, type ExitCode } from '../core/exit-codes.ts';
+import { explainError } from '../core/explain-error.ts';
+import { didYouMean } from '../core/suggest.ts';
+
+export interface Finding extends Problem {
+  needsNewerKinenix?: true;
+}
+
+/** Takes the findings of one file. Where the line is unknown, they name the file alone. */
+export interface Reporter {
+  readonly findings: Finding[];
+  error(line: number | undefined, message: string, fix?: string): void;
+  warning(line: number | undefined, message: string, fix?: string): void;
+  place(line: number | undefined): Place;
+  suggest(name: string, candidates: Iterable<string>): string | undefined;
+}
+
+/** Each suggestion looks at every name, so a file full of mistakes would take quadratic time. */
+const MOST_SUGGESTIONS = 200;
+
+/** Without `lines`, findings show no source: a config or a .env may hold secrets. */
+export function createReporter(file: string, lines: readonly string[] = []): Reporter {
+  const findings: Finding[] = [];
+  let suggestionsLeft = MOST_SUGGESTIONS;
+
+  function place(line: number | undefined): Place {
+    return line === undefined ? { file } : { file, line, source: lines[line - 1]?.trimEnd() };
+  }
+
+  return {
+    findings,
+    place,
+    error(line, message, fix) {
+      findings.push({ level: 'error', message, place: place(line), fix });
+    },
+    warning(line, message, fix) {
+      findings.push({ level: 'warning', message, place: place(line), fix });
+    },
+    suggest: (name, candidates) =>
+      suggestionsLeft-- > 0 ? didYouMean(name, candidates) : undefined,
+  };
+}
+
+/** A finding for what was thrown, at `fallbackPlace` unless it knows its own. */
+export function findingFrom(thrown: unknown, fallbackPlace?: Place): Finding {
+  const { message, place, fix } = explainError(thrown);
+  return { level: 'error', message, place: place ?? fallbackPlace, fix };
+}
+
+export function isError(finding: Finding): boolean {
+  return finding.level === 'error';
+}
+
+export function byLine(a: Finding, b: Finding): number {
+  return (a.place?.line ?? 0) - (b.place?.line ?? 0);
+}
+
+/** The exit code of a command that stops over these findings. */
+export function exitCodeFor(findings: readonly Finding[]): ExitCode {
+  const needsNewer = findings.some((finding) => finding.needsNewerKinenix);
+  return needsNewer ? EXIT.needsNewerKinenix : EXIT.invalidFlow;
+}

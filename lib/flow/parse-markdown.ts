@@ -1,0 +1,145 @@
+import type { ActionDeclarations } from '../core/action.ts';
+import type { Step } from './compiled.ts';
+import { findingFrom, type Reporter } from './findings.ts';
+import {
+  type Item,
+  type Parsing,
+  parseStep,
+  reportIgnored,
+  reportMisplacedStep,
+} from './parse-step.ts';
+import { emptyFlow, type ParsedFlow, SECTIONS, type Section, setOwn } from './parsed-flow.ts';
+import { readText, readValue } from './read-value.ts';
+import { type Entry, scan, splitPair } from './scan.ts';
+import { assignIds } from './step-ids.ts';
+import { looksLikeStep, readStepTitle } from './step-title.ts';
+
+const VARIABLES = 'Variables';
+const TITLES = [VARIABLES, ...SECTIONS.map(({ title }) => title)];
+const FACTS = ['Description', 'Version', 'Requires'];
+
+/** Reads any text; what is wrong with it goes to `report`. */
+export function parseMarkdown(
+  lines: readonly string[],
+  defaultName: string,
+  actions: ActionDeclarations,
+  report: Reporter,
+): ParsedFlow {
+  const parsed = emptyFlow(defaultName);
+  const parsing: Parsing = { parsed, actions, report };
+  const numbers = new Map<Step, number>();
+  const { opening, items } = groupByHeading(scan(lines, report));
+  readOpening(opening, parsing);
+
+  let sectionTitle = 'Steps';
+  for (const item of items) {
+    const { entry, below } = item;
+    if (entry.depth < 3) sectionTitle = knownTitle(entry.text) ?? entry.text;
+    const section: Section | undefined = SECTIONS.find(({ title }) => title === sectionTitle);
+
+    if (entry.depth === 3 && section) {
+      const step = parseStep(item, parsing);
+      const { number } = readStepTitle(entry.text);
+      if (number !== undefined) numbers.set(step, number);
+      parsed.flow[section.field].push(step);
+    } else if (looksLikeStep(entry.text, actions)) {
+      reportStepOutside(entry, sectionTitle, report);
+    } else if (sectionTitle === VARIABLES) {
+      for (const variable of below) readVariable(variable, parsing);
+    } else if (section) {
+      for (const prose of below) checkProse(prose, parsing);
+    }
+  }
+  assignIds(parsed, numbers, report);
+  return parsed;
+}
+
+/** Splits at sections and steps. Any other heading is a line like the rest. */
+function groupByHeading(entries: readonly Entry[]): { opening: Entry[]; items: Item[] } {
+  const opening: Entry[] = [];
+  const items: Item[] = [];
+  let below = opening;
+  for (const entry of entries) {
+    const { kind, depth, text } = entry;
+    const isSection = depth === 2 || (depth === 1 && entry !== entries[0] && knownTitle(text));
+    if (kind === 'heading' && (isSection || depth === 3)) {
+      below = [];
+      items.push({ entry, below });
+    } else {
+      below.push(kind === 'heading' && items.length > 0 ? { ...entry, depth: 0 } : entry);
+    }
+  }
+  return { opening, items };
+}
+
+function knownTitle(typed: string): string | undefined {
+  const letters = (text: string): string => text.toLowerCase().replace(/[\s*_:`-]/g, '');
+  return TITLES.find((title) => letters(title) === letters(typed));
+}
+
+function reportStepOutside(entry: Entry, sectionTitle: string, report: Reporter): void {
+  if (entry.depth !== 3) {
+    reportMisplacedStep(entry.line, report);
+    return;
+  }
+  const titles = SECTIONS.map(({ title }) => `## ${title}`);
+  const fix = report.suggest(`## ${sectionTitle}`, titles) ?? `move it under ${titles.join(', ')}`;
+  report.error(entry.line, `a step under '## ${sectionTitle}' would never run`, fix);
+}
+
+function readOpening(entries: readonly Entry[], parsing: Parsing): void {
+  const title = entries.find(({ kind, depth }) => kind === 'heading' && depth === 1);
+  if (title) parsing.parsed.flow.name = readText(title.text) || parsing.parsed.flow.name;
+  for (const entry of entries) {
+    if (entry.text.startsWith('>')) readFact(entry, parsing);
+    else if (entry !== title) checkProse(entry, parsing);
+  }
+}
+
+/** A line such as `> Version: 1.2.0`. Any other quotation is prose. */
+function readFact({ line, text }: Entry, { parsed, report }: Parsing): void {
+  const pair = splitPair(text.slice(1).trim());
+  if (!pair) return;
+  const value = readText(pair.value);
+  switch (pair.key.toLowerCase()) {
+    case 'description':
+      parsed.flow.description = value;
+      break;
+    case 'version':
+      parsed.flow.version = value;
+      break;
+    case 'requires':
+      if (parsed.requiresLine) report.error(line, "'Requires' is given twice", 'keep one');
+      parsed.flow.requires = value;
+      parsed.requiresLine = line;
+      break;
+    default: {
+      const fix = report.suggest(pair.key, FACTS);
+      if (fix) reportIgnored(line, report, fix);
+    }
+  }
+}
+
+function checkProse({ line, text }: Entry, { actions, report }: Parsing): void {
+  if (looksLikeStep(text, actions)) reportMisplacedStep(line, report);
+}
+
+function readVariable(entry: Entry, { parsed, report }: Parsing): void {
+  const { kind, line, text } = entry;
+  if (kind !== 'bullet') return;
+  const pair = entry.pair ?? (/^`[^`]+`$/.test(text) ? splitPair(`${text}:`) : undefined);
+  if (!pair) {
+    reportIgnored(line, report, 'declare a variable as - `name`: value');
+    return;
+  }
+  if (parsed.variableLines.has(pair.key)) {
+    report.error(line, `the variable '${pair.key}' is declared twice`, 'keep one of the two');
+  }
+  parsed.variableLines.set(pair.key, line);
+  setOwn(parsed.flow.variables, pair.key, null);
+  try {
+    setOwn(parsed.flow.variables, pair.key, readValue(pair, 'any'));
+  } catch (thrown) {
+    report.findings.push(findingFrom(thrown, report.place(line)));
+  }
+}

@@ -1,0 +1,151 @@
+import type { ActionDeclarations } from '../core/action.ts';
+import { LIMITS } from '../core/limits.ts';
+import type { Step } from './compiled.ts';
+import { findingFrom, type Reporter } from './findings.ts';
+import { tooDeep } from './nesting.ts';
+import { BRANCHES, type Branch, type ParsedFlow } from './parsed-flow.ts';
+import { readValue } from './read-value.ts';
+import type { Entry, Pair } from './scan.ts';
+import { readingOfKey, setKey } from './step-keys.ts';
+import { looksLikeStep, readStepTitle } from './step-title.ts';
+
+export interface Parsing {
+  parsed: ParsedFlow;
+  actions: ActionDeclarations;
+  report: Reporter;
+}
+
+/** An entry with those below it that are indented further. */
+export interface Item {
+  entry: Entry;
+  below: readonly Entry[];
+}
+
+/** Reads a heading or a bullet under `Sub-steps`, and all that belongs to it. Leaves ids empty. */
+export function parseStep({ entry, below }: Item, parsing: Parsing, level: number = 1): Step {
+  const { parsed, report } = parsing;
+  const { id = '', name, action } = readStepTitle(entry.text);
+  const step: Step = { id, name, action, parameters: {}, line: entry.line };
+  parsed.stepLines.set(step, { start: entry.line, keys: new Map() });
+  if (!action) {
+    const fix = 'end the title with its action, as in Read Requests (`csv.read`)';
+    report.error(entry.line, `the step '${name}' names no action`, fix);
+  }
+
+  let index = 0;
+  while (index < below.length) {
+    const item = itemAt(below, index, (next) => opensGroup(next, step, parsing));
+    readBodyItem(step, item, parsing, level);
+    index += 1 + item.below.length;
+  }
+  return step;
+}
+
+/** Only a key with nothing after it owns what is indented below, so uneven bullets do no harm. */
+function opensGroup(entry: Entry, step: Step, parsing: Parsing): boolean {
+  const pair = pairOf(entry, step, parsing);
+  if (pair) return pair.value === '' || branchOf(pair.key) !== undefined;
+  return looksLikeStep(entry.text, parsing.actions);
+}
+
+function itemAt(entries: readonly Entry[], index: number, owns: (entry: Entry) => boolean): Item {
+  const entry = entries[index] as Entry;
+  let end = index + 1;
+  if (owns(entry)) {
+    while ((entries[end]?.depth ?? -1) > entry.depth) end++;
+  }
+  return { entry, below: entries.slice(index + 1, end) };
+}
+
+/** Without a bullet, only a key that the step takes is one; `Note: slow` is prose. */
+function pairOf({ kind, pair }: Entry, step: Step, { actions }: Parsing): Pair | undefined {
+  if (!pair) return undefined;
+  const key = pair.key.toLowerCase();
+  const isKey = kind === 'bullet' || branchOf(key) || readingOfKey(key, actions.get(step.action));
+  return isKey ? { ...pair, key } : undefined;
+}
+
+function branchOf(key: string): Branch | undefined {
+  const field = key.replace(/[- _]?steps$/, '_steps');
+  return BRANCHES.find((branch) => branch.field === field);
+}
+
+function readBodyItem(step: Step, item: Item, parsing: Parsing, level: number): void {
+  const { parsed, actions, report } = parsing;
+  const { line } = item.entry;
+  const pair = pairOf(item.entry, step, parsing);
+  if (!pair) {
+    reportStray(item.entry, parsing);
+    return;
+  }
+
+  const branch = branchOf(pair.key);
+  const key = branch?.field ?? pair.key;
+  const keyLines = parsed.stepLines.get(step)?.keys;
+  if (keyLines?.has(key)) {
+    const fix = `it is also on line ${keyLines.get(key)}; keep one, or check the indentation`;
+    report.error(line, `'${branch?.title ?? key}' is given twice`, fix);
+    return;
+  }
+  keyLines?.set(key, line);
+
+  if (branch && level >= LIMITS.nestingDepth) {
+    report.findings.push(findingFrom(tooDeep('steps'), report.place(line)));
+  } else if (branch) {
+    if (pair.value !== '') reportIgnored(line, report, `put each step on a line of its own`);
+    const children = parseChildren(item.below, parsing, level + 1);
+    if (children.length > 0) step[branch.field] = children;
+  } else if (item.below.length > 0) {
+    const fix = 'put a list or an object on this line as JSON, or a | here for lines of text';
+    report.error(line, `the lines below '${key}' are not read as its value`, fix);
+  } else {
+    try {
+      setKey(step, key, readValue(pair, readingOfKey(key, actions.get(step.action)) ?? 'text'));
+    } catch (thrown) {
+      report.findings.push(findingFrom(thrown, report.place(line)));
+    }
+  }
+}
+
+function parseChildren(entries: readonly Entry[], parsing: Parsing, level: number): Step[] {
+  const children: Step[] = [];
+  let index = 0;
+  while (index < entries.length) {
+    const item = itemAt(entries, index, isListItem);
+    const { entry } = item;
+    index += 1 + item.below.length;
+    if (!isListItem(entry)) {
+      reportStray(entry, parsing);
+    } else if (entry.pair?.value && !readStepTitle(entry.text).action) {
+      const fix = 'indent it further than the step that it belongs to';
+      parsing.report.error(entry.line, `'${entry.pair.key}' stands where a step is expected`, fix);
+    } else {
+      children.push(parseStep(item, parsing, level));
+    }
+  }
+  return children;
+}
+
+function isListItem({ kind, text }: Entry): boolean {
+  return kind === 'bullet' || (kind === 'text' && /^\d+[.)]\s/.test(text));
+}
+
+function reportStray(entry: Entry, { actions, report }: Parsing): void {
+  if (entry.kind === 'fence') return;
+  if (looksLikeStep(entry.text, actions)) reportMisplacedStep(entry.line, report);
+  else
+    reportIgnored(
+      entry.line,
+      report,
+      'write a parameter as - **key:** value, a note as <!-- note -->',
+    );
+}
+
+export function reportMisplacedStep(line: number, report: Reporter): void {
+  const fix = 'a step is a ### heading, or a bullet indented under - **Sub-steps:**';
+  report.error(line, 'this step would never run', fix);
+}
+
+export function reportIgnored(line: number, report: Reporter, fix: string): void {
+  report.warning(line, 'this text is ignored', fix);
+}

@@ -1,0 +1,65 @@
+import type { Value, ValueMap } from '../core/value.ts';
+import { type Flow, type Step, walkSteps } from './compiled.ts';
+
+/** A flow with the lines that it came from, which findings point at. */
+export interface ParsedFlow {
+  flow: Flow;
+  stepLines: Map<Step, StepLines>;
+  variableLines: Map<string, number>;
+  requiresLine?: number;
+}
+
+export interface StepLines {
+  start: number | undefined;
+  /** Every key that was typed, also one whose value could not be read. */
+  keys: Map<string, number>;
+}
+
+export const SECTIONS = [
+  { title: 'Steps', field: 'steps', idPrefix: 'step' },
+  { title: 'On Error', field: 'on_error_steps', idPrefix: 'on_error' },
+  { title: 'Finally', field: 'finally_steps', idPrefix: 'finally' },
+] as const;
+
+export type Section = (typeof SECTIONS)[number];
+
+export const BRANCHES = [
+  { title: 'Sub-steps', field: 'sub_steps' },
+  { title: 'Else-steps', field: 'else_steps' },
+] as const;
+
+export type Branch = (typeof BRANCHES)[number];
+
+export function emptyFlow(name: string): ParsedFlow {
+  const flow: Flow = {
+    name,
+    description: '',
+    version: '1.0.0',
+    requires: null,
+    variables: {},
+    steps: [],
+    on_error_steps: [],
+    finally_steps: [],
+  };
+  return { flow, stepLines: new Map(), variableLines: new Map() };
+}
+
+export function allSteps(flow: Flow): Step[] {
+  return SECTIONS.flatMap(({ field }) => [...walkSteps(flow[field])]);
+}
+
+/** The line of one of a step's keys, or else of the step. */
+export function lineOf(parsed: ParsedFlow, step: Step, key?: string): number | undefined {
+  const lines = parsed.stepLines.get(step);
+  return (key === undefined ? undefined : lines?.keys.get(key)) ?? lines?.start;
+}
+
+/** Whether the step names this parameter, be its value readable or not. */
+export function gives(parsed: ParsedFlow, step: Step, key: string): boolean {
+  return Object.hasOwn(step.parameters, key) || !!parsed.stepLines.get(step)?.keys.has(key);
+}
+
+/** Plain assignment would let a key named `__proto__` change the map's prototype. */
+export function setOwn(map: ValueMap, key: string, value: Value): void {
+  Object.defineProperty(map, key, { value, enumerable: true, writable: true, configurable: true });
+}
