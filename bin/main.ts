@@ -6,6 +6,10 @@ const commands: Commands = {
   'export-md': () => import('./export-md.ts'),
   init: () => import('./init.ts'),
   actions: () => import('./actions.ts'),
+  connect: () => import('./connect.ts'),
+  sync: () => import('./sync.ts'),
+  'hub serve': () => import('./hub-serve.ts'),
+  'hub show-key': () => import('./hub-show-key.ts'),
 };
 
 void dispatch(commands, process.argv.slice(2)).then((exitCode) => {

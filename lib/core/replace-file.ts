@@ -30,7 +30,7 @@ export async function replaceFile(
 }
 
 /** Without this, a power cut soon after the rename can leave an empty file. */
-async function flushToDisk(path: string): Promise<void> {
+export async function flushToDisk(path: string): Promise<void> {
   await using file = await open(path, 'r');
   await file.sync();
 }

@@ -1,10 +1,15 @@
 import type { Problem } from '../core/errors.ts';
-import { explainError } from '../core/explain-error.ts';
+import { type HubConnection, hubConnection } from '../hub/settings.ts';
 import { writeFinalLog } from '../records/final-log.ts';
 import { LineFile } from '../records/line-file.ts';
-import { finalLogPath, liveLogPath } from '../records/log-paths.ts';
+import { finalLogPath, flowLogFolder, liveLogPath } from '../records/log-paths.ts';
 import type { StepSink } from '../records/sink.ts';
+import { stepLine } from '../records/step-lines.ts';
 import type { RunHeader, RunSummary } from '../records/types.ts';
+import { closeDestinations, openDestinations } from './destinations.ts';
+import { LiveRun } from './live-run.ts';
+import { undeliveredRunIds } from './outbox.ts';
+import { warning } from './warnings.ts';
 
 export interface RecordingOptions {
   header: RunHeader;
@@ -22,33 +27,81 @@ export interface Recording extends StepSink {
   finish(summary: RunSummary): Promise<{ finalLogPath: string | undefined }>;
 }
 
-/** Writes a run's logs. Nothing here throws or fails the run. */
+/** Writes a run's logs, and delivers it to the Hub. Nothing here throws or fails the run. */
 export async function startRecording(options: RecordingOptions): Promise<Recording> {
-  const log = new LineFile(liveLogPath(options.logRoot, options.header));
+  const { header, warn } = options;
+  const log = new LineFile(liveLogPath(options.logRoot, header));
+  const destinations = await openDestinations(usableConnection(options));
+  const run = new LiveRun(header, log, destinations);
+
+  let logErrorReported = false;
+  function reportLogError(thrown: unknown): void {
+    if (thrown === undefined || logErrorReported) return;
+    logErrorReported = true;
+    warn(warning(`cannot write the log ${log.path}`, thrown));
+  }
+
+  async function saveFinalLog(summary: RunSummary): Promise<string | undefined> {
+    log.writeHeld();
+    const path = finalLogPath(log.path, summary);
+    // The outbox's copy is out of the flow's reach, and may be on a disk with more room.
+    const fullest = log.appendedLines > run.steps.appendedLines ? log : run.steps;
+    try {
+      await writeFinalLog(path, summary, fullest);
+      return path;
+    } catch (thrown) {
+      reportLogError(thrown);
+      return undefined;
+    }
+  }
+
   return {
     logPath: log.path,
-    stepStarted(): void {},
+    stepStarted: (position, items) => run.stepStarted(position, items),
+
     stepEnded(step): void {
-      log.append(Buffer.from(`${JSON.stringify(step)}\n`), step.status === 'failed');
+      const line = stepLine(step);
+      const isFailure = step.status === 'failed';
+      log.append(line, isFailure);
+      if (run.steps !== log) run.steps.append(line, isFailure);
+      run.stepEnded(step.seq);
+      reportLogError(log.error);
     },
+
     async finish(summary) {
-      const path = finalLogPath(log.path, summary);
-      const missing = log.lostLines > 0 && { missing_steps: log.lostLines };
-      try {
-        await writeFinalLog(path, { ...summary, ...missing }, log);
-        return { finalLogPath: path };
-      } catch (thrown) {
-        const { message, rootCause, fix } = explainError(thrown);
-        options.warn({
-          level: 'warning',
-          message: `cannot write the log: ${message}`,
-          rootCause,
-          fix,
-        });
-        return { finalLogPath: undefined };
-      } finally {
-        log.close();
-      }
+      run.end(summary);
+      const finalLogPath = await saveFinalLog(summary);
+      const problem = await run.deliver(summary);
+      if (problem) warn(problem);
+      closeDestinations(destinations);
+      log.close();
+      await applyKeepLogs(options);
+      return { finalLogPath };
     },
   };
+}
+
+function usableConnection({ hubUrl, warn }: RecordingOptions): HubConnection | undefined {
+  try {
+    return hubConnection(hubUrl);
+  } catch (thrown) {
+    warn(warning("this run is recorded in this machine's hub.db instead of a Hub", thrown));
+    return undefined;
+  }
+}
+
+async function applyKeepLogs({
+  header,
+  logRoot,
+  keepLogsMs,
+  warn,
+}: RecordingOptions): Promise<void> {
+  if (keepLogsMs === undefined) return;
+  try {
+    const { removeOldLogs } = await import('../records/old-logs.ts');
+    const keptRunIds = undeliveredRunIds().add(header.run_id);
+    removeOldLogs(flowLogFolder(logRoot, header.flow_name), Date.now() - keepLogsMs, keptRunIds);
+  } catch (thrown) {
+    warn(warning('keep_logs cannot remove old logs', thrown));
+  }
 }

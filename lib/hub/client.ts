@@ -13,6 +13,8 @@ export interface HubRequest {
   apiKey?: string;
   login?: DashboardLogin;
   signal?: AbortSignal;
+  /** Gives up when nothing has passed either way for this long. */
+  idleTimeoutMs?: number;
 }
 
 const MOST_ANSWER_BYTES = 16 * 1024 * 1024;
@@ -65,20 +67,27 @@ export function hubUnavailable(name: string, message: string, facts: ErrorFacts)
 }
 
 async function send(url: string, hubRequest: HubRequest): Promise<IncomingMessage> {
-  const { path, body, signal } = hubRequest;
+  const { path, body, signal, idleTimeoutMs } = hubRequest;
+  const { pipeline } = await import('node:stream');
   const http = url.startsWith('https:') ? await import('node:https') : await import('node:http');
   // A connection of its own for each request, so none can have gone stale.
   const agent = new http.Agent(isLoopback(url) ? {} : { proxyEnv: process.env });
 
+  const method = body === undefined ? 'GET' : 'POST';
+  const headers = headersFor(hubRequest);
+  const request = http.request(url + path, {
+    method,
+    headers,
+    agent,
+    signal,
+    timeout: idleTimeoutMs,
+  });
+
   return new Promise((resolve, reject) => {
-    const method = body === undefined ? 'GET' : 'POST';
-    const options = { method, headers: headersFor(hubRequest), agent, signal };
-    const request = http.request(url + path, options, resolve).on('error', reject);
-    if (typeof body !== 'function') request.end(body);
-    else
-      import('node:stream/promises')
-        .then(({ pipeline }) => pipeline(body(), request))
-        .catch(reject);
+    request.on('response', resolve).on('error', reject);
+    request.on('timeout', () => request.destroy(new Error('ETIMEDOUT')));
+    if (typeof body === 'function') pipeline(body(), request, () => {});
+    else request.end(body);
   });
 }
 

@@ -20,8 +20,10 @@ export class LineFile {
   readonly path: string;
   /** The first error, if there was one. */
   error: unknown;
-  /** Lines that are neither on the disk nor held. */
-  lostLines = 0;
+  /** Written or held; a line that was lost does not count. */
+  appendedLines = 0;
+  /** False while every line is known to be as it was appended. */
+  mayBeSpoilt = false;
   #fd: number | undefined;
   #writtenBytes = 0;
   #held: Buffer[] = [];
@@ -34,33 +36,29 @@ export class LineFile {
       mkdirSync(dirname(path), { recursive: true });
       this.#fd = openSync(path, 'a+');
       this.#writtenBytes = dropTornLine(this.#fd);
+      this.mayBeSpoilt = this.#writtenBytes > 0;
     } catch (thrown) {
       this.error = thrown;
     }
-  }
-
-  get fd(): number | undefined {
-    return this.#fd;
   }
 
   get bytes(): number {
     return this.#writtenBytes + this.#heldBytes;
   }
 
-  /** Lines that would be gone if the process ended now. */
-  get unwrittenLines(): number {
-    return this.lostLines + this.#held.length;
+  /** The lines that would be gone if the process ended now. */
+  get heldLines(): Buffer {
+    return Buffer.concat(this.#held);
   }
 
   /** `line` ends with its newline. A `precious` one is still held when others no longer are. */
   append(line: Buffer, precious: boolean): void {
-    if (this.writeHeld() && this.#write(line)) return;
-    if (this.#heldBytes > MOST_HELD_BYTES * (precious ? 2 : 1)) {
-      this.lostLines++;
-      return;
+    if (!this.writeHeld() || !this.#write(line)) {
+      if (this.#heldBytes > MOST_HELD_BYTES * (precious ? 2 : 1)) return;
+      this.#held.push(line);
+      this.#heldBytes += line.length;
     }
-    this.#held.push(line);
-    this.#heldBytes += line.length;
+    this.appendedLines++;
   }
 
   /** Whether nothing is held any more. */
@@ -78,7 +76,7 @@ export class LineFile {
     for (let length = wantedBytes; ; length *= 2) {
       const bytes = this.#readBytes(offset, length);
       const end = bytes.lastIndexOf(NEWLINE) + 1;
-      if (end > 0 || bytes.length < length) return bytes.subarray(0, end);
+      if (end > 0 || bytes.length < length || length === 0) return bytes.subarray(0, end);
     }
   }
 
@@ -89,9 +87,7 @@ export class LineFile {
 
   #readBytes(offset: number, length: number): Buffer {
     if (this.#fd === undefined || offset >= this.#writtenBytes) {
-      return Buffer.concat(this.#held)
-        .subarray(offset - this.#writtenBytes)
-        .subarray(0, length);
+      return this.heldLines.subarray(offset - this.#writtenBytes).subarray(0, length);
     }
     const bytes = Buffer.allocUnsafe(Math.min(length, this.#writtenBytes - offset));
     return bytes.subarray(0, readSync(this.#fd, bytes, 0, bytes.length, offset));
@@ -118,6 +114,7 @@ export class LineFile {
     } catch {
       // The part stays, and spoils the next line; readers pass over both.
       this.#writtenBytes += partBytes;
+      this.mayBeSpoilt = true;
     }
   }
 }

@@ -1,0 +1,135 @@
+import { statSync } from 'node:fs';
+import { join } from 'node:path';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import type { KinenixError } from '../core/errors.ts';
+import { explainError } from '../core/explain-error.ts';
+import type { RunSummary } from '../records/types.ts';
+import { BAD_PAYLOAD, type Destination, TOO_LARGE } from './destination.ts';
+import { readMarker } from './marker.ts';
+import {
+  ENTRY_FILES,
+  type EntryLabel,
+  isFromNewerRelease,
+  listEntries,
+  readLabel,
+} from './outbox.ts';
+import { OutboxEntry } from './outbox-entry.ts';
+import type { Patience } from './patience.ts';
+import { settleRun } from './recovery.ts';
+import { Shipment } from './shipment.ts';
+
+export interface SetAside {
+  folder: string;
+  reason: string;
+}
+
+export interface BacklogOutcome {
+  delivered: number;
+  /** Runs that were found dead, and closed. */
+  closed: RunSummary[];
+  setAside: SetAside[];
+  /** How many ended runs still wait for each Hub; null is this machine's hub.db. */
+  waiting: Map<string | null, number>;
+  /** The first thing that kept a run from one of the destinations. */
+  error?: KinenixError;
+}
+
+interface Round {
+  /** One that has failed is dropped, so that later runs do not overtake earlier ones. */
+  destinations: Map<string | null, Destination>;
+  patience: Patience;
+  outcome: BacklogOutcome;
+}
+
+/** An entry with no label that is younger than this may still be getting one. */
+const UNLABELLED_GRACE_MS = 60_000;
+
+/**
+ * Closes dead runs and delivers ended ones, oldest first, each only to the destination that it
+ * belongs to. Leaves alone whatever another process holds. Never throws.
+ */
+export async function workBacklog(
+  destinations: readonly Destination[],
+  patience: Patience,
+  ownFolder?: string,
+): Promise<BacklogOutcome> {
+  const outcome: BacklogOutcome = { delivered: 0, closed: [], setAside: [], waiting: new Map() };
+  const round = {
+    destinations: new Map(destinations.map((each) => [each.url, each])),
+    patience,
+    outcome,
+  };
+  const noteError = (thrown: unknown): void => {
+    outcome.error ??= explainError(thrown);
+  };
+  try {
+    for (const folder of listEntries()) {
+      if (patience.signal.aborted) break;
+      if (folder === ownFolder) continue;
+      await workEntry(folder, round).catch(noteError);
+      await nextTurn();
+    }
+  } catch (thrown) {
+    noteError(thrown);
+  }
+  return outcome;
+}
+
+async function workEntry(folder: string, round: Round): Promise<void> {
+  const glimpse = readLabel(folder);
+  if (glimpse ? isFromNewerRelease(glimpse) : isYoung(folder)) return;
+  if (glimpse && !round.destinations.has(glimpse.hub_url) && readMarker(folder)?.summary) {
+    return countWaiting(glimpse, round);
+  }
+
+  const entry = OutboxEntry.claim(folder);
+  if (!entry) return;
+  try {
+    // Another process may have delivered it between the glimpse and the lock.
+    const label = readLabel(folder);
+    if (label) await deliver(entry, label, round);
+    else clearAway(entry, round);
+  } finally {
+    entry.close();
+  }
+}
+
+async function deliver(entry: OutboxEntry, label: EntryLabel, round: Round): Promise<void> {
+  const { summary, wasDead } = await settleRun(entry, label);
+  if (wasDead) round.outcome.closed.push(summary);
+  const destination = round.destinations.get(label.hub_url);
+  if (!destination) return countWaiting(label, round);
+
+  try {
+    await new Shipment(label, entry.steps, destination).send({ summary }, round.patience);
+    entry.remove();
+    round.outcome.delivered++;
+  } catch (thrown) {
+    const { name, message } = explainError(thrown);
+    if (name === BAD_PAYLOAD) return setAside(entry, message, round);
+    if (name !== TOO_LARGE) round.destinations.delete(label.hub_url);
+    countWaiting(label, round);
+    throw thrown;
+  }
+}
+
+/** What a kill left while an entry was being made or removed, or one that the disk has spoilt. */
+function clearAway(entry: OutboxEntry, round: Round): void {
+  const isSpoilt = statSync(join(entry.folder, ENTRY_FILES.label), { throwIfNoEntry: false });
+  if (isSpoilt && entry.steps.bytes > 0)
+    setAside(entry, `its ${ENTRY_FILES.label} is damaged`, round);
+  else entry.remove();
+}
+
+function setAside(entry: OutboxEntry, reason: string, round: Round): void {
+  round.outcome.setAside.push({ folder: entry.setAside(), reason });
+}
+
+function countWaiting({ hub_url }: EntryLabel, { outcome }: Round): void {
+  outcome.waiting.set(hub_url, (outcome.waiting.get(hub_url) ?? 0) + 1);
+}
+
+function isYoung(folder: string): boolean {
+  const changedMs = statSync(folder, { throwIfNoEntry: false })?.mtimeMs ?? Date.now();
+  return Math.abs(Date.now() - changedMs) < UNLABELLED_GRACE_MS;
+}

@@ -1,0 +1,54 @@
+import type { KinenixError, Problem } from '../core/errors.ts';
+import { explainError } from '../core/explain-error.ts';
+import { counted } from '../core/words.ts';
+import { hubConnection } from '../hub/settings.ts';
+import { type BacklogOutcome, workBacklog } from './backlog.ts';
+import type { Destination } from './destination.ts';
+import { closeDestinations, openDestinations } from './destinations.ts';
+import { heartbeat } from './heartbeat.ts';
+import { Patience } from './patience.ts';
+import { setAsideWarning } from './warnings.ts';
+
+export interface SyncReport {
+  lines: string[];
+  warnings: Problem[];
+  error: KinenixError | undefined;
+}
+
+export async function sync(urlFlag: string | undefined): Promise<SyncReport> {
+  const destinations = await openDestinations(hubConnection(urlFlag));
+  const [current] = destinations;
+  const patience = new Patience();
+
+  const outcome = await workBacklog(destinations, patience);
+  let error = outcome.error;
+  try {
+    if (!error) await current.sendHeartbeat(heartbeat(null), patience.signal);
+  } catch (thrown) {
+    error = explainError(thrown);
+  }
+  closeDestinations(destinations);
+
+  const lines = describe(outcome);
+  if (!error) lines.push(`Sent a heartbeat to ${current.name}.`);
+  const warnings = [...outcome.setAside.map(setAsideWarning), ...otherHubs(outcome, current)];
+  return { lines, warnings, error };
+}
+
+function describe({ closed, delivered, waiting }: BacklogOutcome): string[] {
+  const stillWaiting = waiting.values().reduce((sum, count) => sum + count, 0);
+  return [
+    ...closed.map((run) => `Closed run ${run.run_id} of ${run.flow_name}: its worker died.`),
+    `Delivered ${counted(delivered, 'run')}; ${stillWaiting} left in the outbox.`,
+  ];
+}
+
+function otherHubs({ waiting }: BacklogOutcome, current: Destination): Problem[] {
+  return [...waiting]
+    .filter(([url]) => url !== null && url !== current.url)
+    .map(([url, count]) => ({
+      level: 'warning',
+      message: `the outbox holds ${counted(count, 'run')} for another Hub, ${url}`,
+      fix: `Set KINENIX_HUB_API_KEY to its key, and run 'kinenix sync --hub ${url}'.`,
+    }));
+}

@@ -1,0 +1,82 @@
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import { finished } from 'node:stream';
+import { KinenixError } from '../../core/errors.ts';
+import { inMebibytes, LIMITS } from '../../core/limits.ts';
+import type { HubWriter } from '../writer.ts';
+
+/** One request, with all that a route needs to answer it. */
+export interface Exchange {
+  request: IncomingMessage;
+  response: ServerResponse;
+  url: URL;
+  /** What the `*` of the route's path stands for, decoded. */
+  wildcard: string;
+  databasePath: string;
+  writer: HubWriter;
+}
+
+/** Thrown by a route to answer with this status. */
+export class Refusal extends KinenixError {
+  readonly status: number;
+
+  constructor(status: number, message: string, fix?: string) {
+    super('Refusal', message, { fix });
+    this.status = status;
+  }
+}
+
+const LINGER_MS = 5000;
+
+export async function readJson(request: IncomingMessage): Promise<unknown> {
+  const body = await readBody(request);
+  try {
+    return JSON.parse(new TextDecoder('utf-8', { fatal: true }).decode(body));
+  } catch {
+    // The parser's own message would quote the body into the log.
+    throw new Refusal(400, 'the request body is not JSON in UTF-8');
+  }
+}
+
+function readBody(request: IncomingMessage): Promise<Buffer> {
+  return new Promise((resolve, reject) => {
+    let chunks: Buffer[] = [];
+    let bytes = 0;
+    const refuse = (): void => {
+      request.removeAllListeners('data');
+      chunks = [];
+      const limit = inMebibytes(LIMITS.requestBodyBytes);
+      reject(
+        new Refusal(413, `the request body is over the limit of ${limit}`, 'Send it in batches.'),
+      );
+    };
+    if (Number(request.headers['content-length']) > LIMITS.requestBodyBytes) return refuse();
+
+    request.on('data', (chunk: Buffer) => {
+      chunks.push(chunk);
+      bytes += chunk.length;
+      if (bytes > LIMITS.requestBodyBytes) refuse();
+    });
+    request.on('end', () => resolve(Buffer.concat(chunks)));
+    request.on('error', () => reject(new Refusal(400, 'the request body was cut short')));
+  });
+}
+
+export function sendJson(response: ServerResponse, status: number, answer: object): void {
+  const body = `${JSON.stringify(answer)}\n`;
+  response.writeHead(status, {
+    'Content-Type': 'application/json',
+    'Content-Length': Buffer.byteLength(body),
+  });
+  const { req: request } = response;
+  if (request.complete) {
+    response.end(body);
+    return;
+  }
+  // Closing on a client that is still sending resets the connection, and it never reads why.
+  response.write(body);
+  const timer = setTimeout(() => request.socket.destroy(), LINGER_MS);
+  finished(request.resume(), () => {
+    clearTimeout(timer);
+    response.end();
+  });
+}

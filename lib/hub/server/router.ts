@@ -1,0 +1,65 @@
+import type { IncomingMessage, RequestListener, ServerResponse } from 'node:http';
+import type { KinenixError } from '../../core/errors.ts';
+import { explainError } from '../../core/explain-error.ts';
+import type { HubWriter } from '../writer.ts';
+import { Refusal, sendJson } from './exchange.ts';
+import type { Gate } from './gate.ts';
+import { log } from './log.ts';
+import { ROUTES, type Route } from './routes.ts';
+
+const STATUS_BY_ERROR: Record<string, number> = {
+  BadPayload: 422,
+  DatabaseError: 503,
+  DiskFull: 503,
+};
+
+export function createRouter(databasePath: string, writer: HubWriter, gate: Gate): RequestListener {
+  async function route(request: IncomingMessage, response: ServerResponse): Promise<void> {
+    response.setHeader('Cache-Control', 'no-store');
+    response.setHeader('X-Content-Type-Options', 'nosniff');
+    const url = URL.parse(`http://hub${request.url}`);
+    if (!url) throw new Refusal(400, 'the request has no valid path');
+
+    const [, path, needs, handle] = findRoute(url.pathname, request, response);
+    if (needs !== 'nothing') await gate(needs, request, response);
+    const wildcard = decodePath(url.pathname.slice(path.replace('*', '').length));
+    await handle({ request, response, url, wildcard, databasePath, writer });
+  }
+
+  return (request, response) => {
+    const client = request.socket.remoteAddress;
+    route(request, response).catch((thrown) => answerError(explainError(thrown), response, client));
+  };
+}
+
+function findRoute(pathname: string, request: IncomingMessage, response: ServerResponse): Route {
+  const atPath = ROUTES.filter(([, path]) =>
+    path.endsWith('*') ? pathname.startsWith(path.slice(0, -1)) : pathname === path,
+  );
+  if (atPath.length === 0) throw new Refusal(404, 'there is nothing at this path');
+
+  const wanted = request.method === 'HEAD' ? 'GET' : request.method;
+  const route = atPath.find(([method]) => method === wanted);
+  if (route) return route;
+  const allowed = atPath.map(([method]) => method).join(', ');
+  response.setHeader('Allow', allowed);
+  throw new Refusal(405, `this path takes only ${allowed}`);
+}
+
+function decodePath(text: string): string {
+  try {
+    return decodeURIComponent(text);
+  } catch {
+    throw new Refusal(400, 'the path is not valid percent-encoding');
+  }
+}
+
+function answerError(error: KinenixError, response: ServerResponse, client?: string): void {
+  const status = error instanceof Refusal ? error.status : (STATUS_BY_ERROR[error.name] ?? 500);
+  // The query string stays out of the log, since people put keys there by mistake.
+  const [path] = (response.req.url ?? '').split('?');
+  log(`${client} ${response.req.method} ${path} ${status}: ${error.message}`);
+
+  if (response.headersSent) response.destroy();
+  else sendJson(response, status, { status: 'error', detail: error.message, fix: error.fix });
+}

@@ -1,0 +1,95 @@
+import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
+import { createServer, type Server } from 'node:http';
+import type { AddressInfo, Socket } from 'node:net';
+import { KinenixError } from '../../core/errors.ts';
+import { serverCredentials } from '../credentials.ts';
+import { isLoopback } from '../settings.ts';
+import { HubWriter } from '../writer.ts';
+import { createGate } from './gate.ts';
+import { log } from './log.ts';
+import { createRouter } from './router.ts';
+
+export interface ServeOptions {
+  host: string;
+  port: number;
+  databasePath: string;
+  tls: { certPath: string; keyPath: string } | undefined;
+}
+
+const STOP_GRACE_MS = 3000;
+
+/** Serves until SIGTERM or SIGINT, then lets the requests in progress finish. */
+export async function serve({ host, port, databasePath, tls }: ServeOptions): Promise<void> {
+  const server = tls ? await createTlsServer(tls.certPath, tls.keyPath) : createServer();
+  const writer = new HubWriter(databasePath);
+  server.on('request', createRouter(databasePath, writer, createGate(serverCredentials())));
+  const stop = stopperFor(server);
+  try {
+    // Migrates the database, and fails now if it cannot be written.
+    await writer.write(() => {});
+    const url = `${tls ? 'https' : 'http'}://${await listen(server, host, port)}`;
+    const stopSignal = Promise.race([once(process, 'SIGTERM'), once(process, 'SIGINT')]);
+    log(`Kinenix Hub listening on ${url} with ${databasePath}`);
+    log("'kinenix hub show-key' prints the API key and the dashboard login");
+    if (!tls && !isLoopback(url)) {
+      log('warning: without --tls-cert, credentials and records cross the network unencrypted');
+    }
+    await stopSignal;
+    await stop();
+  } finally {
+    writer.close();
+  }
+  log('Kinenix Hub stopped');
+}
+
+async function createTlsServer(certPath: string, keyPath: string): Promise<Server> {
+  const https = await import('node:https');
+  const [cert, key] = [readFileSync(certPath), readFileSync(keyPath)];
+  try {
+    return https.createServer({ cert, key });
+  } catch (thrown) {
+    throw new KinenixError('TlsError', `cannot use ${certPath} with ${keyPath}`, {
+      rootCause: (thrown as Error).message,
+      fix: 'Give a PEM certificate, and the unencrypted PEM key that belongs to it.',
+    });
+  }
+}
+
+const LISTEN_FIXES: Record<string, string> = {
+  EADDRINUSE:
+    'Another program, perhaps a Hub, has this port. Stop it, or choose another with --port.',
+  EACCES: 'Ports below 1024 need root. Choose a higher one with --port.',
+};
+
+/** Gives the address as a URL spells it. */
+async function listen(server: Server, host: string, port: number): Promise<string> {
+  try {
+    await once(server.listen(port, host), 'listening');
+  } catch (thrown) {
+    const { code = '' } = thrown as NodeJS.ErrnoException;
+    throw new KinenixError('CannotListen', `cannot listen on ${host} port ${port}: ${code}`, {
+      fix:
+        LISTEN_FIXES[code] ?? "--host takes one of this machine's addresses, or 0.0.0.0 for all.",
+    });
+  }
+  // Running out of file descriptors must cost one connection, not the server.
+  server.on('error', (error) => log(error.message));
+  const bound = server.address() as AddressInfo;
+  return `${bound.family === 'IPv6' ? `[${bound.address}]` : bound.address}:${bound.port}`;
+}
+
+/** Keeps its own list: `closeAllConnections` misses those that are still in a TLS handshake. */
+function stopperFor(server: Server): () => Promise<void> {
+  const sockets = new Set<Socket>();
+  server.on('connection', (socket: Socket) => {
+    sockets.add(socket.on('close', () => sockets.delete(socket)));
+  });
+  return async () => {
+    const timer = setTimeout(() => {
+      for (const socket of sockets) socket.destroy();
+    }, STOP_GRACE_MS);
+    await once(server.close(), 'close');
+    clearTimeout(timer);
+  };
+}

@@ -1,0 +1,27 @@
+import { KINENIX_VERSION } from '../../core/package.ts';
+import { storeTelemetry } from '../telemetry.ts';
+import { recordHeartbeat } from '../workers.ts';
+import { type Exchange, readJson, sendJson } from './exchange.ts';
+
+export function answerHealth({ response }: Exchange): void {
+  sendJson(response, 200, { status: 'ok', version: KINENIX_VERSION, batches: true });
+}
+
+/** Lets a worker try its key without storing anything. */
+export function confirmKey({ response }: Exchange): void {
+  sendJson(response, 200, { status: 'ok' });
+}
+
+export async function receiveTelemetry({ request, response, writer }: Exchange): Promise<void> {
+  const address = request.socket.remoteAddress;
+  const envelope = await readJson(request);
+  const acknowledgement = await writer.write((db) => storeTelemetry(db, envelope, address));
+  sendJson(response, 200, { status: 'ok', ...acknowledgement });
+}
+
+export async function receiveHeartbeat({ request, response, writer }: Exchange): Promise<void> {
+  const address = request.socket.remoteAddress;
+  const heartbeat = await readJson(request);
+  await writer.write((db) => recordHeartbeat(db, heartbeat, address));
+  sendJson(response, 200, { status: 'ok' });
+}

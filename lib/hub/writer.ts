@@ -1,0 +1,85 @@
+import { statSync } from 'node:fs';
+import type { DatabaseSync } from 'node:sqlite';
+import { BUSY_TIMEOUT_MS, explainDatabaseError, openHubDatabase } from './database.ts';
+import { inTransaction } from './sqlite.ts';
+
+interface Job {
+  work(db: DatabaseSync): unknown;
+  resolve(result: unknown): void;
+  reject(error: unknown): void;
+  signal: AbortSignal | undefined;
+  deadlineMs: number;
+}
+
+/** SQLite waits for a lock by blocking the whole process, so most of the waiting is done here. */
+const BLOCKING_WAIT_MS = 10;
+const RETRY_MS = 25;
+
+/** Writes to a Hub database. Work that arrives together shares one commit, and so one fsync. */
+export class HubWriter {
+  readonly #path: string;
+  #open: { db: DatabaseSync; inode: number | undefined } | undefined;
+  #jobs: Job[] = [];
+
+  constructor(path: string) {
+    this.#path = path;
+  }
+
+  /** Does all of `work` or none of it, and resolves once it is durable. */
+  write<Result>(work: (db: DatabaseSync) => Result, signal?: AbortSignal): Promise<Result> {
+    return new Promise((resolve, reject) => {
+      if (this.#jobs.length === 0) setImmediate(() => this.#commit());
+      const deadlineMs = performance.now() + BUSY_TIMEOUT_MS;
+      this.#jobs.push({ work, resolve, reject, signal, deadlineMs });
+    });
+  }
+
+  close(): void {
+    this.#open?.db.close();
+    this.#open = undefined;
+  }
+
+  #commit(): void {
+    const jobs = this.#jobs;
+    this.#jobs = [];
+    try {
+      const db = this.#connection();
+      const answers = inTransaction(db, () => jobs.map((job) => attempt(db, job)));
+      for (const answer of answers) answer();
+    } catch (thrown) {
+      const error = explainDatabaseError(thrown, this.#path);
+      const isLocked = /database is locked/.test(String(thrown));
+      for (const job of jobs) {
+        const canWait = isLocked && !job.signal?.aborted && performance.now() < job.deadlineMs;
+        if (canWait) this.#jobs.push(job);
+        else job.reject(error);
+      }
+      if (this.#jobs.length > 0) setTimeout(() => this.#commit(), RETRY_MS);
+    }
+  }
+
+  /** What went into a file that has been deleted or replaced would be acknowledged, and gone. */
+  #connection(): DatabaseSync {
+    if (this.#open && this.#open.inode !== this.#inode()) this.close();
+    this.#open ??= {
+      db: openHubDatabase(this.#path, { busyTimeoutMs: BLOCKING_WAIT_MS }),
+      inode: this.#inode(),
+    };
+    return this.#open.db;
+  }
+
+  #inode(): number | undefined {
+    return statSync(this.#path, { throwIfNoEntry: false })?.ino;
+  }
+}
+
+/** Gives the job's answer, which must wait for the commit. A job's own fault harms no other. */
+function attempt(db: DatabaseSync, job: Job): () => void {
+  try {
+    const result = inTransaction(db, () => job.work(db));
+    return () => job.resolve(result);
+  } catch (thrown) {
+    if (!db.isTransaction) throw thrown;
+    return () => job.reject(explainDatabaseError(thrown, db.location() ?? ''));
+  }
+}
