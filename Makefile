@@ -34,7 +34,7 @@ bench: build chromium
 	@$(NODE) --import tsx test/bench/run.ts $(ONLY)
 
 lint: node_modules/.package-lock.json
-	$(BIN)/biome ci --error-on-warnings
+	$(BIN)/biome ci --error-on-warnings --colors=off
 	$(BIN)/tsc
 
 format: node_modules/.package-lock.json
