@@ -15,7 +15,7 @@ export interface ReportFacts {
   onErrorSteps: readonly StepRecord[];
 }
 
-const SECTION_NOTES = { steps: '', on_error: ' in On Error', finally: ' in Finally' };
+export const SECTION_NOTES = { steps: '', on_error: ' in On Error', finally: ' in Finally' };
 
 /** The short Markdown account of a run, for people, mail and AI. */
 export function renderReport(facts: ReportFacts): string {
@@ -53,12 +53,15 @@ export function describeItems({ total, done, failed }: ItemCounts): string {
 
 function describeFailure(step: FailedStep): string {
   const item = step.loop ? `${step.loop.item} at ` : '';
-  const place = [step.subflow && `subflow ${step.subflow}`, step.line && `line ${step.line}`]
-    .filter(Boolean)
-    .join(', ');
+  const place = [describeFile(step), step.line && `line ${step.line}`].filter(Boolean).join(', ');
   const where = `"${step.step_name}"${SECTION_NOTES[step.section]}${place && ` (${place})`}`;
   const retries = step.retries > 0 ? ` after ${counted(step.retries, 'retry', 'retries')}` : '';
   return `${item}${where}, ${step.error_message}${retries}`;
+}
+
+function describeFile({ subflow, file }: FailedStep): string | null {
+  if (subflow) return `subflow ${subflow}`;
+  return file === 'flow.md' ? null : file;
 }
 
 function describeOnErrorStep(step: StepRecord): string {

@@ -1,0 +1,88 @@
+import { HIDDEN, type Span } from './span.ts';
+
+/** A shorter secret is hidden only where it stands alone: inside text it would match by chance. */
+const SHORTEST_INSIDE_TEXT = 4;
+
+/** The secret values seen so far. Searching costs the same for ten of them as for a million. */
+export class KnownSecrets {
+  readonly #forms = new Set<string>();
+  readonly #lengthsByOpening = new Map<number, number[]>();
+  longest = 0;
+
+  get size(): number {
+    return this.#forms.size;
+  }
+
+  has(text: string): boolean {
+    return this.#forms.has(text);
+  }
+
+  add(secret: string): void {
+    const trimmed = secret.trim();
+    if (trimmed === '' || this.#forms.has(secret)) return;
+    this.#addForm(secret);
+    this.#addForm(trimmed);
+    if (secret.length < SHORTEST_INSIDE_TEXT) return;
+    for (const form of encodedForms(secret.toWellFormed())) this.#addForm(form);
+  }
+
+  findIn(text: string): Span[] {
+    const spans: Span[] = [];
+    if (this.#lengthsByOpening.size === 0) return spans;
+
+    for (let start = 0; start + SHORTEST_INSIDE_TEXT <= text.length; start++) {
+      const length = this.#lengthsByOpening
+        .get(opening(text, start))
+        ?.find((candidate) => this.#isAt(text, start, candidate));
+      if (length) spans.push({ start, end: start + length, mask: HIDDEN });
+    }
+    return spans;
+  }
+
+  #isAt(text: string, start: number, length: number): boolean {
+    return start + length <= text.length && this.#forms.has(text.slice(start, start + length));
+  }
+
+  #addForm(form: string): void {
+    this.#forms.add(form);
+    if (form.length < SHORTEST_INSIDE_TEXT) return;
+    this.longest = Math.max(this.longest, form.length);
+
+    const key = opening(form, 0);
+    const lengths = this.#lengthsByOpening.get(key) ?? [];
+    if (lengths.includes(form.length)) return;
+    const longestFirst = [...lengths, form.length].sort((a, b) => b - a);
+    this.#lengthsByOpening.set(key, longestFirst);
+  }
+}
+
+/** A hash of the four characters at `start`. */
+function opening(text: string, start: number): number {
+  let hash = 0;
+  for (let i = start; i < start + SHORTEST_INSIDE_TEXT; i++) hash = hash * 31 + text.charCodeAt(i);
+  return hash;
+}
+
+function encodedForms(secret: string): string[] {
+  const base64Forms = [Buffer.from(secret).toString('base64'), ...embeddedBase64(secret)];
+  return [
+    encodeURI(secret),
+    encodeURIComponent(secret),
+    new URLSearchParams({ '': secret }).toString().slice(1),
+    JSON.stringify(secret).slice(1, -1),
+    ...base64Forms,
+    ...base64Forms.map((form) => form.replaceAll('+', '-').replaceAll('/', '_')),
+  ];
+}
+
+/**
+ * Inside longer base64, as in `user:password`, a secret can start at any of three byte offsets.
+ * For each, these are the characters that depend on the secret alone.
+ */
+function embeddedBase64(secret: string): string[] {
+  return [0, 1, 2].map((offset) => {
+    const bytes = Buffer.from(' '.repeat(offset) + secret);
+    const [first, last] = [Math.ceil((offset * 8) / 6), Math.floor((bytes.length * 8) / 6)];
+    return bytes.toString('base64').slice(first, last);
+  });
+}

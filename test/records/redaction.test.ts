@@ -1,0 +1,174 @@
+import * as fc from 'fast-check';
+import { test } from 'uvu';
+import * as assert from 'uvu/assert';
+import { summarizeOutput } from '../../lib/records/output-summary.ts';
+import { Redactor } from '../../lib/records/redaction/redactor.ts';
+import { isSecretName } from '../../lib/records/redaction/secret-names.ts';
+import { createRunHeader } from '../../lib/records/run-header.ts';
+
+const SEEDED = { seed: 20270104, numRuns: 300 };
+
+function knowing(...secrets) {
+  const redactor = new Redactor({});
+  redactor.learnSecret(secrets);
+  return redactor;
+}
+
+test('names that mark a secret', () => {
+  const secret = `password DB_PASSWD passcode client_secret accessToken api_key APIKEY X-API-Key
+    Authorization private_key privateKey pin card_pin userPin PIN2 otp OTPCode pwd Cookie cookies
+    set-cookie credential credentials`.split(/\s+/);
+  const plain = 'shipping spinner mapping hotpot OLDPWD cookie_policy key author user'.split(' ');
+  assert.equal(secret.filter(isSecretName), secret);
+  assert.equal(plain.filter(isSecretName), []);
+});
+
+const HIDDEN_IN_TEXT = {
+  'password=hunter2 next': 'password=**** next',
+  'password=p&ss;w,d': 'password=****',
+  'token: abc.def': 'token: ****',
+  'url: https://x.test/?a=1&access_token=abc&b=2': 'url: https://x.test/?a=1&access_token=****&b=2',
+  '{"user":"a","api_key":"two \\"words\\"","n":1}': '{"user":"a","api_key":"****","n":1}',
+  '{"pin":1234,"n":1}': '{"pin":****,"n":1}',
+  "secret = 'two words' end": "secret = '****' end",
+  '- **smtp_password:** hunter2': '- **smtp_password:** ****',
+  'Authorization: Basic dXNlcjpwYXNz': 'Authorization: ****',
+  'Cookie: a=1; b=2\nnext': 'Cookie: ****\nnext',
+  'sent Bearer abc-123.x here': 'sent Bearer **** here',
+  'ftp://ann:p@ss@host/path': 'ftp://ann:****@host/path',
+  'login ann:pass@host': 'login ann:****@host',
+  'ID 1-1037-02071-81-1.': 'ID [thai-id].',
+  บัตร1103702071811ค่ะ: 'บัตร[thai-id]ค่ะ',
+  'scan_1103702071811.pdf': 'scan_[thai-id].pdf',
+  '4111111111111111': '[card]',
+  'paid 5555-5555-5555-4444 12 28': 'paid [card] 12 28',
+  'order 2027 4111 1111 1111 1111': 'order 2027 [card]',
+  'amex 3782 822463 10005': 'amex [card]',
+  'call 0812345678, 081-234-5678 or 08 1234 5678': 'call [phone], [phone] or [phone]',
+  'โทร02-123-4567 หรือ 0 2123 4567 หรือ (053) 123456': 'โทร[phone] หรือ [phone] หรือ [phone]',
+  '+66 81 234 5678 / +1 (415) 555-2671': '[phone] / [phone]',
+  "to 'ann.o@mail.example.co.th'.": "to '[email]'.",
+  '?to=ann%40example.com': '?to=[email]',
+};
+
+test('credentials and personal data inside text', () => {
+  for (const [text, expected] of Object.entries(HIDDEN_IN_TEXT)) {
+    assert.is(knowing().text(text), expected);
+  }
+});
+
+test('order numbers, dates, amounts and selectors stay readable', () => {
+  const readable = [
+    'PO0812345678 INV-2027-000123 order 100045678',
+    '1103702071812 4111111111111112 9111111111111111',
+    '2027-01-04T02:00:00.000+07:00 08-01-2027 15:30 20270104020000 25700104020000',
+    '1,234,567.89 0.0812345678',
+    'input[type=password] >> a@href @shared/login.md',
+    'http://127.0.0.1:8080/path',
+  ];
+  for (const text of readable) assert.is(knowing().text(text), text);
+  for (let i = 0; i < 200; i++) {
+    const { run_id } = createRunHeader('Flow', undefined);
+    assert.is(knowing().text(run_id), run_id);
+  }
+});
+
+test('redact_contacts: false keeps phones and addresses, and nothing else', () => {
+  const redactor = new Redactor({ redact_contacts: 'no' });
+  assert.is(redactor.text('0812345678 a@b.co 4111111111111111'), '0812345678 a@b.co [card]');
+});
+
+test('a short secret is hidden alone, and overlapping ones leave no piece', () => {
+  const redactor = knowing('123', 'abcdef', 'defghi', 'abcd');
+  assert.is(redactor.text('123'), '****');
+  assert.is(redactor.text('order 1234'), 'order 1234');
+  assert.is(redactor.text('<abcdefghi>'), '<****>');
+});
+
+test("the shell's PWD is no secret, but a PWD in .env is", () => {
+  const redactor = knowing();
+  redactor.learnEnvironment({ PWD: process.env.PWD ?? '' });
+  redactor.learnEnvironment({ PWD: 'from-dotenv' });
+  assert.is(redactor.text(`${process.env.PWD} from-dotenv`), `${process.env.PWD} ****`);
+});
+
+const secrets = fc
+  .string({ unit: 'grapheme', minLength: 6, maxLength: 30 })
+  .map((text) => `S${text.replaceAll('*', '')}3cr3t`);
+
+test('property: a known secret survives in no encoding', () => {
+  const encodings = [
+    (secret) => secret,
+    encodeURIComponent,
+    (secret) => new URLSearchParams({ q: secret }).toString().slice(2),
+    (secret) => JSON.stringify(secret).slice(1, -1),
+    (secret) => Buffer.from(secret).toString('base64'),
+  ];
+  fc.assert(
+    fc.property(secrets, fc.constantFrom(...encodings), (secret, encode) => {
+      assert.is(knowing(secret).text(`« ${encode(secret)} »`), '« **** »');
+    }),
+    SEEDED,
+  );
+});
+
+test('property: a secret inside longer base64 is hidden at every offset', () => {
+  fc.assert(
+    fc.property(secrets, fc.stringMatching(/^[a-z]{0,9}$/), (secret, user) => {
+      const encoded = Buffer.from(`${user}:${secret}!`).toString('base64');
+      const left = knowing(secret).text(encoded).replace('****', '');
+      assert.ok(left.length <= ((user.length + 1) * 4) / 3 + 8, left);
+    }),
+    SEEDED,
+  );
+});
+
+test('property: cutting text short never shows the beginning of a secret', () => {
+  const values = fc.constantFrom('QQQQQQQQ-known', '4111 1111 1111 1111', 'QQQ@example.com');
+  fc.assert(
+    fc.property(values, fc.integer({ min: 60, max: 110 }), (value, offset) => {
+      const shown = knowing('QQQQQQQQ-known').text(`${' '.repeat(offset)}${value} tail`, 100);
+      assert.ok(shown.length <= 100);
+      assert.not.match(shown, /[Q14]/);
+    }),
+    SEEDED,
+  );
+});
+
+test('property: any output is summed up in 500 characters, without its secrets', () => {
+  const longText = fc.string({
+    unit: fc.constantFrom('"', '\u0001', 'a', '😀'),
+    maxLength: 900,
+    size: 'max',
+  });
+  fc.assert(
+    fc.property(
+      fc.jsonValue(),
+      longText,
+      fc.array(longText, { maxLength: 9 }),
+      (json, text, list) => {
+        for (const output of [
+          json,
+          text,
+          list,
+          { json, deep: [{ token: 'planted' }], password: 'planted', text, list },
+        ]) {
+          const summary = JSON.stringify(summarizeOutput(output, knowing()));
+          assert.ok(summary.length <= 500, summary);
+          assert.not.match(summary, 'planted');
+        }
+      },
+    ),
+    SEEDED,
+  );
+});
+
+test('a table is summed up by its shape, and a number that is an id is hidden', () => {
+  assert.equal(summarizeOutput([{ a: 1, b: 2 }, { a: 3 }], knowing()), {
+    rows: 2,
+    columns: ['a', 'b'],
+  });
+  assert.equal(summarizeOutput({ id: 1103702071811, n: 7 }, knowing()), { id: '[thai-id]', n: 7 });
+});
+
+test.run();
