@@ -3,10 +3,14 @@ import { csvActions } from './csv.ts';
 import { dateActions } from './date.ts';
 import { emailActions } from './email.ts';
 import { fileActions } from './file.ts';
+import { flowActions } from './flow.ts';
 import { httpActions } from './http.ts';
+import { logicActions } from './logic.ts';
 
 // Validation loads every family, so each imports its libraries only inside `run`.
 const families: readonly (readonly Action[])[] = [
+  logicActions,
+  flowActions,
   csvActions,
   fileActions,
   dateActions,

@@ -1,0 +1,70 @@
+import { parse } from 'node:path';
+import type { CallRequest } from '../core/action-context.ts';
+import { KinenixError } from '../core/errors.ts';
+import { LIMITS, limitExceeded } from '../core/limits.ts';
+import { didYouMean } from '../core/suggest.ts';
+import { toText, type Value, type ValueMap } from '../core/value.ts';
+import { mergeConfig } from '../flow/merge-config.ts';
+import type { FlowFile } from '../flow/program.ts';
+import { runFlow } from './run-flow.ts';
+import { SessionTable } from './sessions.ts';
+import type { ActiveStep, Frame } from './state.ts';
+import { Variables } from './variables.ts';
+
+/** Runs a subflow and returns its value. Its failure is left in `active.jump`. */
+export async function callSubflow(active: ActiveStep, call: CallRequest): Promise<Value> {
+  const { run, frame: calling, stops } = active.site;
+  if (calling.depth >= LIMITS.subflowDepth) {
+    const fix = 'Check whether a subflow calls itself, directly or through another.';
+    throw limitExceeded('the depth of subflow calls', `${LIMITS.subflowDepth} levels`, fix);
+  }
+
+  const file = await run.program.subflow(call.target, calling.file, Object.keys(call.inputs));
+  if (file.ownConfig) run.redactor.learnConfig(file.ownConfig);
+  const frame = createFrame(active, file, call);
+
+  const value = await runFlow(run, frame, call.inputs, stops);
+  if (!call.shareSessions) await frame.sessions.closeAll();
+
+  if (frame.failure) active.jump = { leave: 'failed', failure: frame.failure };
+  else copyOutputs(call.outputs, frame, calling);
+  return value;
+}
+
+function createFrame(caller: ActiveStep, file: FlowFile, call: CallRequest): Frame {
+  const { run, frame: calling, recordedSection } = caller.site;
+  // A subflow that cleans up must see what failed; any other must not see another item's failure.
+  const cleansUp = recordedSection !== 'steps';
+  return {
+    file,
+    caller,
+    subflow: parse(file.file).name,
+    depth: calling.depth + 1,
+    config: configFor(file, calling.config, call.inheritConfig),
+    variables: new Variables(run),
+    sessions: call.shareSessions ? calling.sessions.forSubflow() : new SessionTable(),
+    error: cleansUp ? calling.error : null,
+    status: cleansUp ? calling.status : 'running',
+    failure: undefined,
+  };
+}
+
+function configFor({ ownConfig }: FlowFile, callers: ValueMap, inherits: boolean): ValueMap {
+  if (!ownConfig) return callers;
+  return inherits ? mergeConfig(ownConfig, callers) : ownConfig;
+}
+
+function copyOutputs(outputs: ValueMap, from: Frame, to: Frame): void {
+  for (const [name, callersName] of Object.entries(outputs)) {
+    const value = from.variables.get(name);
+    if (value === undefined) {
+      const message = `outputs names '${name}', which ${from.file.file} did not set`;
+      throw new KinenixError('MissingOutput', message, {
+        fix: didYouMean(name, from.variables.names()) ?? "Declare it in the subflow's Variables.",
+        // The subflow has done its work; another try would do it twice.
+        retryable: false,
+      });
+    }
+    to.variables.set(toText(callersName), value);
+  }
+}

@@ -1,0 +1,45 @@
+import type { ActionContext, FlowControl } from '../core/action-context.ts';
+import { evaluateCondition } from '../expr/condition.ts';
+import { callSubflow } from './call.ts';
+import { runLoop } from './loop.ts';
+import { runSteps } from './run-step.ts';
+import { siteInside } from './site.ts';
+import type { ActiveStep } from './state.ts';
+
+export function createContext(active: ActiveStep): ActionContext {
+  const { run, frame, stops, recordedSection } = active.site;
+  return {
+    signal: stops.any,
+    directory: frame.file.directory,
+    bundleDirectory: run.program.bundle.directory,
+    config: frame.config,
+    env: run.program.bundle.env,
+    inCleanup: recordedSection !== 'steps',
+    sessions: frame.sessions,
+    control: createControl(active),
+    hideSecret: (secret) => run.redactor.learnSecret(secret),
+    note(facts) {
+      active.notes = { ...active.notes, ...facts };
+    },
+    warn: (message) => run.warn(run.redactor.text(message)),
+  };
+}
+
+function createControl(active: ActiveStep): FlowControl {
+  const { step, site } = active;
+  return {
+    setVariable: (name, value) => site.frame.variables.set(name, value),
+    append: (name, items) => site.frame.variables.append(name, items),
+    condition: () =>
+      step.condition === undefined ? undefined : evaluateCondition(step.condition, site.scope),
+    async runBranch(taken) {
+      const steps = taken ? step.sub_steps : step.else_steps;
+      active.jump = await runSteps(steps ?? [], siteInside(active));
+    },
+    runLoop: (loop) => runLoop(active, loop),
+    call: (call) => callSubflow(active, call),
+    leave(what, value = null) {
+      active.jump = { leave: what, value };
+    },
+  };
+}

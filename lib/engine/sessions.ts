@@ -1,0 +1,46 @@
+import type { Evidence, Session, Sessions } from '../core/action-context.ts';
+
+/** The open sessions as one flow sees them. */
+export class SessionTable implements Sessions {
+  readonly #open: Map<string, Session>;
+  readonly #callers: ReadonlySet<string>;
+
+  constructor(shared: Map<string, Session> = new Map()) {
+    this.#open = shared;
+    this.#callers = new Set(shared.keys());
+  }
+
+  /** The same sessions for a subflow, which cannot close those that are open now. */
+  forSubflow(): SessionTable {
+    return new SessionTable(this.#open);
+  }
+
+  get(name: string): Session | undefined {
+    return this.#open.get(name);
+  }
+
+  set(name: string, session: Session): void {
+    this.#open.set(name, session);
+  }
+
+  async close(name: string): Promise<void> {
+    const session = this.#open.get(name);
+    if (!session || this.#callers.has(name)) return;
+    this.#open.delete(name);
+    await session.close();
+  }
+
+  /** Tidying up cannot change how a flow ended, so errors are dropped. */
+  async closeAll(): Promise<void> {
+    await Promise.allSettled([...this.#open.keys()].map((name) => this.close(name)));
+  }
+
+  /** A picture that cannot be taken must not hide the failure that it was to show. */
+  async captureEvidence(screenshotPath: string): Promise<Evidence> {
+    for (const session of this.#open.values()) {
+      if (!session.captureEvidence) continue;
+      return session.captureEvidence(screenshotPath).catch(() => ({}));
+    }
+    return {};
+  }
+}

@@ -1,0 +1,130 @@
+import type { Action } from '../core/action.ts';
+import type { KinenixError } from '../core/errors.ts';
+import type { Value, ValueMap } from '../core/value.ts';
+import type { Scope } from '../expr/scope.ts';
+import type { Step } from '../flow/compiled.ts';
+import type { FlowFile, Program } from '../flow/program.ts';
+import type { Redactor } from '../records/redaction/redactor.ts';
+import type { StepSink } from '../records/sink.ts';
+import type {
+  FailureFacts,
+  Handled,
+  RunHeader,
+  RunStatus,
+  Section,
+  StepPosition,
+} from '../records/types.ts';
+import type { Iteration } from './iteration.ts';
+import type { SessionTable } from './sessions.ts';
+import type { Stops } from './stops.ts';
+import type { Variables } from './variables.ts';
+import type { WorkItems } from './work-items.ts';
+
+/** All that the engine is handed. It knows no action, sink or browser by name. */
+export interface RunSetup {
+  program: Program;
+  actions: ReadonlyMap<string, Action>;
+  header: RunHeader;
+  /** Set over the main flow's declared variables. */
+  variables: ValueMap;
+  redactor: Redactor;
+  sinks: readonly StepSink[];
+  /** For `${run.log_path}`; screenshots go beside it unless the config has `error_dir`. */
+  logPath: string;
+  /** Aborts, with a KinenixError, on a stop signal. */
+  interrupt: AbortSignal;
+  timeoutMs: number | undefined;
+  warn(message: string): void;
+}
+
+export interface Run extends RunSetup {
+  items: WorkItems;
+  /** Lists that exactly one variable holds, and that may therefore grow in place. */
+  unsharedLists: WeakSet<Value[]>;
+  lastSeq: number;
+  lastYieldMs: number;
+}
+
+/** One running flow: the main one, or one call of a subflow. */
+export interface Frame {
+  file: FlowFile;
+  /** The `flow.call` step; undefined for the main flow. */
+  caller: ActiveStep | undefined;
+  /** The file's stem; null for the main flow. */
+  subflow: string | null;
+  depth: number;
+  config: ValueMap;
+  variables: Variables;
+  sessions: SessionTable;
+  /** `${error}` */
+  error: ValueMap | null;
+  /** `${run.status}` */
+  status: RunStatus | 'running';
+  /** The first failure that failed this flow. */
+  failure: Failure | undefined;
+}
+
+/** Where a list of steps runs. */
+export interface Site {
+  run: Run;
+  frame: Frame;
+  scope: Scope;
+  /** The section of this file. */
+  section: Section;
+  /** For a subflow's Steps, the section that called it. */
+  recordedSection: Section;
+  /** The loop, if or call that these steps run inside. */
+  parent: ActiveStep | undefined;
+  path: string;
+  /** Of the innermost loop, through subflows. */
+  iteration: Iteration | undefined;
+  /** The items of the loops around these steps in this file, outermost first. */
+  boundItems: readonly BoundItem[];
+  stops: Stops;
+  /** In On Error: the failure that started it. */
+  triggerSeq: number | undefined;
+  /** Ids of the fallback steps that led here, so that none leads back to itself. */
+  fallbacks: readonly string[];
+}
+
+export interface BoundItem {
+  variable: string;
+  value: Value;
+  /** From 0. */
+  index: number;
+}
+
+/** A step that has started and not yet ended. */
+export interface ActiveStep {
+  step: Step;
+  site: Site;
+  position: StepPosition;
+  startedMs: number;
+  retriesMade: number;
+  retriesLeft: number;
+  /** Set by the step's action, or by a step inside it. */
+  jump: Jump | undefined;
+  notes: ValueMap | undefined;
+}
+
+/** Why the next step is not simply the one that follows. */
+export type Jump =
+  { leave: 'loop' | 'item' | 'flow'; value: Value } | { leave: 'failed'; failure: Failure };
+
+/** What will become of a failure, decided when it happens. */
+export interface Fate {
+  handled: Handled;
+  /** The step whose settings deal with it; undefined when it stops the run. */
+  handler: ActiveStep | undefined;
+}
+
+export interface Failure extends Fate {
+  error: KinenixError;
+  /** Redacted, like the two below. */
+  message: string;
+  facts: FailureFacts;
+  /** What `${error}` shows. */
+  variable: ValueMap;
+  /** Of the step where it happened. */
+  seq: number;
+}

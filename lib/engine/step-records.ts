@@ -1,0 +1,105 @@
+import { localTimestamp } from '../core/time.ts';
+import { isMap, type Value } from '../core/value.ts';
+import type { Step } from '../flow/compiled.ts';
+import { summarizeOutput } from '../records/output-summary.ts';
+import { givesFailureRow } from '../records/tally.ts';
+import type { LoopFacts, StepRecord, StepStatus } from '../records/types.ts';
+import { loopFacts } from './iteration.ts';
+import { outwardFrom } from './site.ts';
+import type { ActiveStep, Failure, Site } from './state.ts';
+
+export function beginStep(step: Step, site: Site): ActiveStep {
+  const active: ActiveStep = {
+    step,
+    site,
+    position: {
+      section: site.recordedSection,
+      step_id: step.id,
+      step_name: step.name,
+      action: step.action,
+      file: site.frame.file.file,
+      line: step.line ?? null,
+      path: `${site.path} > ${step.name}`,
+      subflow: site.frame.subflow,
+      loop: currentLoop(site),
+      start_time: localTimestamp(),
+    },
+    startedMs: performance.now(),
+    retriesMade: 0,
+    retriesLeft: 0,
+    jump: undefined,
+    notes: undefined,
+  };
+  announce(active);
+  return active;
+}
+
+/** Tells the sinks that this step is the one in progress. */
+export function announce({ position, site: { run } }: ActiveStep): void {
+  for (const sink of run.sinks) sink.stepStarted(position, run.items.counts);
+}
+
+export function recordSkipped(active: ActiveStep, reason: string): void {
+  emit(active, recordOf(active, 'skipped', { skipped_reason: reason }));
+}
+
+export function recordSuccess(active: ActiveStep, result: Value): void {
+  emit(active, recordOf(active, 'success', result));
+}
+
+/** `passedOnFrom` is set for a step that failed only because a step inside it did. */
+export function recordFailure(
+  active: ActiveStep,
+  failure: Failure,
+  passedOnFrom?: 'subflow' | 'sub_step',
+): void {
+  const record: StepRecord = {
+    ...recordOf(active, 'failed', null),
+    error_type: failure.error.type,
+    error_message: failure.message,
+    failure: {
+      ...failure.facts,
+      from_subflow: passedOnFrom === 'subflow',
+      from_sub_step: passedOnFrom === 'sub_step',
+    },
+  };
+  if (!passedOnFrom) record.retries = retriesAround(active);
+
+  const workItem = active.site.iteration?.workItem;
+  if (workItem && givesFailureRow(record) && failure.handled !== 'ignored') workItem.failed = true;
+  emit(active, record);
+}
+
+export function currentLoop({ iteration, run }: Site): LoopFacts | null {
+  return iteration ? loopFacts(iteration, run.redactor) : null;
+}
+
+/** A step's own retries, and those of the calls around it. */
+export function retriesAround(active: ActiveStep): number {
+  return outwardFrom(active).reduce((sum, { retriesMade }) => sum + retriesMade, 0);
+}
+
+function recordOf(active: ActiveStep, status: StepStatus, result: Value): StepRecord {
+  const { site } = active;
+  const record: StepRecord = {
+    seq: ++site.run.lastSeq,
+    ...active.position,
+    loop: currentLoop(site),
+    status,
+    end_time: localTimestamp(),
+    duration_seconds: Math.round((performance.now() - active.startedMs) * 1000) / 1e6,
+    retries: active.retriesMade,
+    output: summarizeOutput(withNotes(result, active), site.run.redactor),
+  };
+  if (site.triggerSeq !== undefined) record.trigger_seq = site.triggerSeq;
+  return record;
+}
+
+function withNotes(result: Value, { notes }: ActiveStep): Value {
+  if (!notes || result === null) return notes ?? result;
+  return isMap(result) ? { ...notes, ...result } : { ...notes, result };
+}
+
+function emit({ site: { run } }: ActiveStep, record: StepRecord): void {
+  for (const sink of run.sinks) sink.stepEnded(record);
+}

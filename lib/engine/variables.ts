@@ -1,0 +1,64 @@
+import { KinenixError } from '../core/errors.ts';
+import { describeValue, isBlank, type Value } from '../core/value.ts';
+import type { Run } from './state.ts';
+
+const KEPT_BY_KINENIX = ['error', 'run'];
+
+/** One flow's variables. */
+export class Variables {
+  readonly #values = new Map<string, Value>();
+  readonly #run: Run;
+
+  constructor(run: Run) {
+    this.#run = run;
+  }
+
+  get(name: string): Value | undefined {
+    return this.#values.get(name);
+  }
+
+  names(): string[] {
+    return [...this.#values.keys()];
+  }
+
+  set(name: string, value: Value): void {
+    if (KEPT_BY_KINENIX.includes(name)) {
+      throw new KinenixError('ReservedName', `'${name}' is set by Kinenix, not by flows`, {
+        fix: 'Give the variable another name.',
+      });
+    }
+    if (Array.isArray(value)) this.#run.unsharedLists.delete(value);
+    this.#run.redactor.learnField(name, value);
+    this.#run.redactor.learnInside(value);
+    this.#values.set(name, value);
+  }
+
+  /** Copies the list only if something else may hold it, so appending in a loop stays linear. */
+  append(name: string, items: readonly Value[]): number {
+    let list = this.#list(name);
+    if (!this.#run.unsharedLists.has(list)) {
+      list = list.slice();
+      this.set(name, list);
+      this.#run.unsharedLists.add(list);
+    }
+    for (const item of items) {
+      this.#run.redactor.learnField(name, item);
+      list.push(item);
+    }
+    return list.length;
+  }
+
+  #list(name: string): Value[] {
+    const value = this.#values.get(name) ?? null;
+    if (Array.isArray(value)) return value;
+    if (isBlank(value)) return [];
+    throw new KinenixError(
+      'NotAList',
+      `cannot append to '${name}': it holds ${describeValue(value)}`,
+      {
+        rootCause: `The variable '${name}' holds something other than a list.`,
+        fix: `Start '${name}' as [], or append to another variable.`,
+      },
+    );
+  }
+}
