@@ -1,6 +1,7 @@
 import { type Commands, dispatch } from '../lib/cli/dispatch.ts';
 
 const commands: Commands = {
+  run: () => import('./run.ts'),
   validate: () => import('./validate.ts'),
   compile: () => import('./compile.ts'),
   'export-md': () => import('./export-md.ts'),

@@ -1,0 +1,36 @@
+import { defineCommand } from '../lib/cli/command.ts';
+import { readTimeout, readVariables } from '../lib/cli/run/options.ts';
+
+export default defineCommand({
+  summary: 'Run a flow, and record what happened',
+  operands: ['BUNDLE'],
+  options: {
+    vars: { value: 'JSON', help: "Set variables, over the flow's own" },
+    config: { value: 'FILE', help: "Merge this config over the bundle's" },
+    timeout: { value: 'TIME', help: 'Fail the Steps after this long, such as 90s, 30m or 2h' },
+    'log-dir': { value: 'DIR', help: "Write logs here, not in the bundle's logs/" },
+    hub: { value: 'URL', help: 'Report to this Hub' },
+    quiet: { help: 'Print nothing unless something failed, for cron' },
+    json: { help: "Print only the run's summary, as JSON" },
+    strict: { help: 'Exit 8 when the run succeeded with failures on the way' },
+    'allow-overlap': { help: 'Start even if this flow is still running' },
+  },
+  examples: [
+    'kinenix run ./quotes',
+    `kinenix run ./quotes --vars '{"day": "2027-01-04"}' --timeout 2h --quiet`,
+  ],
+  async run([path = ''], options) {
+    const { runBundle } = await import('../lib/cli/run/run-bundle.ts');
+    return runBundle(path, {
+      variables: readVariables(options.vars),
+      configFile: options.config,
+      timeoutMs: readTimeout(options.timeout),
+      logDirectory: options['log-dir'] || process.env.KINENIX_LOG_DIR,
+      hubUrl: options.hub,
+      quiet: !!options.quiet,
+      json: !!options.json,
+      strict: !!options.strict,
+      allowOverlap: !!options['allow-overlap'],
+    });
+  },
+});
