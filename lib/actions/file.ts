@@ -1,7 +1,111 @@
+import { mkdirSync } from 'node:fs';
 import { defineAction } from '../core/action.ts';
 import { READ_ENCODING } from './files/parameters.ts';
 
+const OVERWRITE = {
+  type: 'boolean',
+  default: true,
+  help: 'Replace what is already there. With false, the step fails instead.',
+} as const;
+
+const DESTINATION_HELP = 'The new path, or a folder to put it in: one that exists, or ends in /.';
+const TRANSFER_RESULT = 'An object with `source`, `destination` (the new path) and `status`.';
+
 export const fileActions = [
+  defineAction({
+    name: 'file.exists',
+    summary: 'Tells whether a file or a folder exists.',
+    parameters: { path: { type: 'path', required: true, help: 'The file or folder to look for.' } },
+    result: 'true or false.',
+    run: async ({ path }) => (await import('./files/walk.ts')).statIfThere(path) !== undefined,
+  }),
+
+  defineAction({
+    name: 'file.copy',
+    summary: 'Copies a file, or a folder with all that it holds.',
+    parameters: {
+      source: { type: 'path', required: true, help: 'The file or folder to copy.' },
+      destination: { type: 'text', required: true, help: DESTINATION_HELP },
+      overwrite: OVERWRITE,
+    },
+    result: TRANSFER_RESULT,
+    run: async (args, context) => (await import('./files/transfer.ts')).copy(args, context),
+  }),
+
+  defineAction({
+    name: 'file.move',
+    summary: 'Moves or renames a file or a folder, also to another disk.',
+    parameters: {
+      source: { type: 'parts', required: true, help: 'The file or folder to move.' },
+      destination: { type: 'parts', required: true, help: DESTINATION_HELP },
+      overwrite: OVERWRITE,
+    },
+    result: TRANSFER_RESULT,
+    run: async (args, context) => (await import('./files/transfer.ts')).move(args, context),
+  }),
+
+  defineAction({
+    name: 'file.delete',
+    summary: 'Deletes a file, or a folder with all that it holds.',
+    parameters: {
+      path: { type: 'parts', required: true, help: 'The file or folder to delete. No wildcards.' },
+      missing_ok: {
+        type: 'boolean',
+        default: true,
+        help: 'Go on when nothing is there. With false, the step fails instead.',
+      },
+    },
+    result: 'An object with `target`, `deleted` (false when nothing was there) and `status`.',
+    run: async (args, context) => (await import('./files/delete.ts')).deletePath(args, context),
+  }),
+
+  defineAction({
+    name: 'file.create_folder',
+    summary: 'Creates a folder, and those above it, unless it exists.',
+    parameters: { path: { type: 'path', required: true, help: 'The folder to create.' } },
+    result: 'An object with `path`, `created` (false when it was there already) and `status`.',
+    run({ path }) {
+      const created = mkdirSync(path, { recursive: true }) !== undefined;
+      return { path, created, status: created ? 'created' : 'exists' };
+    },
+  }),
+
+  defineAction({
+    name: 'file.list',
+    summary: 'Lists the files or folders in a folder.',
+    parameters: {
+      path: { type: 'path', required: true, help: 'The folder to look in.' },
+      pattern: {
+        type: 'text',
+        default: '*',
+        help: 'The names to list, in any case, such as *.csv, INV-???.pdf or *.{csv,xlsx}.',
+      },
+      recursive: { type: 'boolean', default: false, help: 'Look in the folders inside it too.' },
+      type: {
+        type: 'choice',
+        choices: ['files', 'folders', 'all'],
+        default: 'files',
+        help: 'What to list.',
+      },
+      sort_by: {
+        type: 'choice',
+        choices: ['name', 'modified', 'size'],
+        default: 'name',
+        help: 'The order. By name, page2 comes before page10.',
+      },
+      descending: {
+        type: 'boolean',
+        default: false,
+        help: 'Reverse the order: the newest or the largest first.',
+      },
+      limit: { type: 'integer', minimum: 0, help: 'Keep only this many, after sorting.' },
+    },
+    result:
+      'A list of objects with `name`, `stem`, `extension` (with its dot), `path`, ' +
+      '`relative_path`, `is_folder`, `size` (bytes) and `modified`.',
+    run: async (args, { signal }) => (await import('./files/list.ts')).list(args, signal),
+  }),
+
   defineAction({
     name: 'file.read_text',
     summary: 'Reads a file as text, lines, JSON or YAML.',
@@ -38,5 +142,36 @@ export const fileActions = [
     },
     result: 'An object with `path` and `status`.',
     run: async (args) => (await import('./files/text.ts')).writeText(args),
+  }),
+
+  defineAction({
+    name: 'file.zip',
+    summary: 'Packs files and folders into a zip file.',
+    parameters: {
+      source: {
+        type: 'list',
+        required: true,
+        help: 'A file or a folder, a list of them, or what file.list gave. A folder keeps its name.',
+      },
+      destination: { type: 'path', required: true, help: 'The zip file to write.' },
+      overwrite: OVERWRITE,
+    },
+    result: 'An object with `zip_path`, `files_added`, `size_bytes` and `status`.',
+    run: async (args, context) => (await import('./files/zip.ts')).zip(args, context),
+  }),
+
+  defineAction({
+    name: 'file.unzip',
+    summary: 'Unpacks a zip file, whole or not at all.',
+    parameters: {
+      source: { type: 'path', required: true, help: 'The zip file to unpack.' },
+      destination: {
+        type: 'path',
+        help: 'The folder to unpack into. When left out, one beside the zip, without .zip.',
+      },
+      overwrite: OVERWRITE,
+    },
+    result: 'An object with `destination`, `files` (their paths), `files_extracted` and `status`.',
+    run: async (args, { signal }) => (await import('./files/unzip.ts')).unzip(args, signal),
   }),
 ];

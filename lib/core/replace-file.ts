@@ -1,5 +1,6 @@
 import { chmod, mkdir, open, realpath, rename, rm, stat } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
+import { KinenixError } from './errors.ts';
 
 let drafts = 0;
 
@@ -12,12 +13,18 @@ export async function replaceFile(
   write: (draftPath: string) => Promise<unknown>,
 ): Promise<void> {
   const target = await realpath(path).catch(() => path);
+  const old = await stat(target).catch(() => undefined);
+  if (old && !old.isFile() && !old.isDirectory()) {
+    // Renaming onto /dev/null would, for root, put a plain file in the device's place.
+    throw new KinenixError('NotAFile', `${path} is a device, a socket or a pipe`, {
+      fix: 'Give the path of a plain file.',
+    });
+  }
   const draft = join(dirname(target), `.kinenix-${process.pid}-${drafts++}.tmp`);
   try {
     await mkdir(dirname(target), { recursive: true });
     await write(draft);
     await flushToDisk(draft);
-    const old = await stat(target).catch(() => undefined);
     if (old?.isFile()) await chmod(draft, old.mode);
     await rename(draft, target);
   } catch (thrown) {

@@ -1,0 +1,103 @@
+import { isUtf8 } from 'node:buffer';
+import { crc32 } from 'node:zlib';
+import { type Entry, getFileNameLowLevel, openPromise, type ZipFile } from 'yauzl';
+import { KinenixError } from '../../core/errors.ts';
+import { inMebibytes, LIMITS, limitExceeded } from '../../core/limits.ts';
+
+export interface Member {
+  name: string;
+  entry: Entry;
+}
+
+/** An open zip file, whose declared sizes are within the limits. */
+export interface Archive extends Disposable {
+  path: string;
+  members: Member[];
+  /** A member's bytes. Throws at the end if they are not the declared size and checksum. */
+  read(member: Member): AsyncGenerator<Buffer>;
+}
+
+const UTF8_NAME_FLAG = 0x800;
+const UNICODE_NAME_FIELD = 0x7075;
+
+export async function openArchive(path: string, signal: AbortSignal): Promise<Archive> {
+  let file: ZipFile | undefined;
+  try {
+    const opened = await openPromise(path, { autoClose: false, decodeStrings: false });
+    file = opened;
+    return {
+      path,
+      members: await membersOf(opened, path, signal),
+      read: (member) => readMember(opened, member, path, signal),
+      [Symbol.dispose]: () => opened.close(),
+    };
+  } catch (thrown) {
+    file?.close();
+    throw asDamage(thrown, path);
+  }
+}
+
+async function membersOf(file: ZipFile, path: string, signal: AbortSignal): Promise<Member[]> {
+  const fix = 'Split it into smaller ones.';
+  if (file.entryCount > LIMITS.zipEntries) {
+    throw limitExceeded(path, `${LIMITS.zipEntries} files`, fix);
+  }
+  const members: Member[] = [];
+  let totalBytes = 0;
+  for await (const entry of file.eachEntry()) {
+    signal.throwIfAborted();
+    totalBytes += entry.uncompressedSize;
+    if (totalBytes > LIMITS.unzippedBytes) {
+      throw limitExceeded(`${path}, once unpacked,`, inMebibytes(LIMITS.unzippedBytes), fix);
+    }
+    members.push({ name: nameOf(entry), entry });
+  }
+  return members;
+}
+
+/** Linux and macOS write UTF-8 names without saying so, and Thai Windows its own code page. */
+function nameOf({ fileNameRaw, generalPurposeBitFlag, extraFields }: Entry): string {
+  const flags = isUtf8(fileNameRaw) ? UTF8_NAME_FLAG : generalPurposeBitFlag;
+  const isUnicode = flags & UTF8_NAME_FLAG || extraFields.some((f) => f.id === UNICODE_NAME_FIELD);
+  // Thai letters come in runs from 0xA1 up; the accented letters of Western names lie below.
+  if (!isUnicode && /[\xA1-\xFB]{2}/.test(fileNameRaw.toString('latin1'))) {
+    return new TextDecoder('windows-874').decode(fileNameRaw).replaceAll('\\', '/');
+  }
+  return getFileNameLowLevel(flags, fileNameRaw, extraFields, false);
+}
+
+async function* readMember(
+  file: ZipFile,
+  { name, entry }: Member,
+  path: string,
+  signal: AbortSignal,
+): AsyncGenerator<Buffer> {
+  if (entry.isEncrypted()) {
+    throw new KinenixError('PasswordProtected', `'${name}' in ${path} needs a password`, {
+      fix: 'Ask for a zip without a password.',
+    });
+  }
+  try {
+    // yauzl holds the bytes to their declared size, but checks no checksum.
+    let checksum = 0;
+    for await (const chunk of await file.openReadStreamPromise(entry)) {
+      signal.throwIfAborted();
+      checksum = crc32(chunk, checksum);
+      yield chunk;
+    }
+    if (checksum !== entry.crc32) throw new Error('its checksum is wrong');
+  } catch (thrown) {
+    throw signal.aborted ? thrown : asDamage(thrown, path, `'${name}' in ${path}`);
+  }
+}
+
+function asDamage(thrown: unknown, path: string, what: string = path): unknown {
+  const error = thrown as NodeJS.ErrnoException;
+  if (error instanceof KinenixError || error.name === 'AbortError') return error;
+  if (error.syscall) return Object.assign(error, { path });
+  const reason = error.message.startsWith('End of central') ? 'it is no whole zip' : error.message;
+  return new KinenixError('DamagedArchive', `cannot unpack ${what}: ${reason}`, {
+    rootCause: 'The file is damaged, has not arrived whole, or is of another kind.',
+    fix: 'Fetch or make the file again.',
+  });
+}

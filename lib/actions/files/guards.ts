@@ -1,0 +1,81 @@
+import { existsSync, realpathSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { basename, dirname, join, resolve } from 'node:path';
+import type { ActionContext } from '../../core/action-context.ts';
+import { KinenixError } from '../../core/errors.ts';
+import { homePath } from '../../core/home.ts';
+import { joinParts, type TextPart } from '../../core/text-parts.ts';
+
+/** A path of which every `${...}` gave a name: without one, `./out/${name}` is all of ./out. */
+export function completePath(name: string, parts: TextPart[], context: ActionContext): string {
+  const typed = joinParts(parts);
+  const hole = parts.find(
+    ({ text, isValue }, index) => isValue && (index === 0 ? /^\s*$/ : /^[\s./]*$/).test(text),
+  );
+  if (hole || typed.trim() === '') {
+    const what = hole?.text.trim() ? `as '${hole.text}'` : 'empty';
+    throw new KinenixError(
+      'IncompletePath',
+      `a \${...} in '${name}' came out ${what}: '${typed}'`,
+      {
+        rootCause: 'Without that name, the path leads to another file or to a whole folder.',
+        fix: 'Check the step or data that supplies the value, or skip this step with a condition.',
+        retryable: false,
+      },
+    );
+  }
+  return resolve(context.directory, typed);
+}
+
+/** Where a path leads once the links on the way are followed. It need not exist. */
+export function realLocation(path: string): string {
+  return existsSync(path) ? realpathSync.native(path) : locationOfEntry(path);
+}
+
+/** The same, except that a link at the very end stands for itself. */
+export function locationOfEntry(path: string): string {
+  return join(realLocation(dirname(path)), basename(path));
+}
+
+export function isWithin(path: string, folder: string): boolean {
+  return join(path, '/').startsWith(join(folder, '/'));
+}
+
+export function refuseProtected(verb: string, path: string, context: ActionContext): void {
+  const location = locationOfEntry(path);
+  const guarded = {
+    'the bundle': context.bundleDirectory,
+    "this flow's folder": context.directory,
+    'the home folder': homedir(),
+    "Kinenix's records": homePath(),
+  };
+  for (const [what, folder] of Object.entries(guarded)) {
+    if (!isWithin(folder, path) && !isWithin(realLocation(folder), location)) continue;
+    throw new KinenixError(
+      'ProtectedPath',
+      `refusing to ${verb} ${path}, which is or holds ${what}`,
+      {
+        rootCause:
+          'The root, the home folder, the bundle and the folders above them are protected.',
+        fix: 'Name a file or a folder inside it.',
+        retryable: false,
+      },
+    );
+  }
+}
+
+export function alreadyExists(path: string): KinenixError {
+  return new KinenixError('FileExists', `${path} already exists`, {
+    rootCause: "The step has 'overwrite: false'.",
+    fix: "Choose another name, or set 'overwrite' to true.",
+  });
+}
+
+/** Neither replaces the other, whatever `overwrite` says. */
+export function wrongKind(path: string, isFolder: boolean): KinenixError {
+  const [found, needed] = isFolder ? ['folder', 'file'] : ['file', 'folder'];
+  const name = isFolder ? 'IsAFolder' : 'NotAFolder';
+  return new KinenixError(name, `a ${found} stands where a ${needed} is needed: ${path}`, {
+    fix: `Choose another destination, or move that ${found} away.`,
+  });
+}

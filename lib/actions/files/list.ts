@@ -1,0 +1,55 @@
+import { matchesGlob, parse } from 'node:path';
+import { localTimestamp } from '../../core/time.ts';
+import type { ValueMap } from '../../core/value.ts';
+import { type Found, walk } from './walk.ts';
+
+interface Arguments {
+  path: string;
+  pattern: string;
+  recursive: boolean;
+  type: 'files' | 'folders' | 'all';
+  sort_by: 'name' | 'modified' | 'size';
+  descending: boolean;
+  limit: number | undefined;
+}
+
+/** Office keeps `~$Book.xlsx` beside a workbook that someone has open. */
+const OFFICE_LOCK = /(?:^|\/)~\$[^/]*$/;
+
+export async function list(args: Arguments, signal: AbortSignal): Promise<ValueMap[]> {
+  const pattern = `${args.recursive ? '**/' : ''}${args.pattern.trim().toLowerCase()}`;
+  const levels = pattern.includes('**') ? Infinity : pattern.split('/').length;
+
+  const found = (await walk(args.path, levels, signal))
+    .filter(({ stats }) => args.type === 'all' || stats.isFile() === (args.type === 'files'))
+    .filter(({ relativePath }) => matches(relativePath.toLowerCase(), pattern))
+    .map((entry) => ({ ...entry, name: parse(entry.path).base }));
+
+  const byName = new Intl.Collator('en', { numeric: true }).compare;
+  const amount = ({ stats }: Found): number =>
+    ({ name: 0, modified: stats.mtimeMs, size: stats.isFile() ? stats.size : 0 })[args.sort_by];
+  found.sort((a, b) => amount(a) - amount(b) || byName(a.name, b.name));
+  if (args.descending) found.reverse();
+  return found.slice(0, args.limit).map(describe);
+}
+
+function matches(relativePath: string, pattern: string): boolean {
+  if (OFFICE_LOCK.test(relativePath) && !pattern.includes('~$')) return false;
+  // A name such as `report [1].pdf` matches itself, although it reads as a pattern.
+  return relativePath === pattern || matchesGlob(relativePath, pattern);
+}
+
+function describe({ path, relativePath, stats }: Found): ValueMap {
+  const { base, name, ext } = parse(path);
+  const isFolder = stats.isDirectory();
+  return {
+    name: base,
+    stem: isFolder ? base : name,
+    extension: isFolder ? '' : ext,
+    path,
+    relative_path: relativePath,
+    is_folder: isFolder,
+    size: isFolder ? 0 : stats.size,
+    modified: localTimestamp(stats.mtimeMs),
+  };
+}

@@ -1,0 +1,121 @@
+import { createReadStream, lstatSync, readdirSync, type Stats, statSync } from 'node:fs';
+import { mkdir, readlink, rename, rm, symlink, utimes, writeFile } from 'node:fs/promises';
+import { basename, dirname, join, resolve } from 'node:path';
+import type { ActionContext } from '../../core/action-context.ts';
+import { KinenixError } from '../../core/errors.ts';
+import { replaceFile } from '../../core/replace-file.ts';
+import { joinParts, type TextPart } from '../../core/text-parts.ts';
+import type { ValueMap } from '../../core/value.ts';
+import {
+  alreadyExists,
+  completePath,
+  isWithin,
+  realLocation,
+  refuseProtected,
+  wrongKind,
+} from './guards.ts';
+import { isSameFile, statIfThere } from './walk.ts';
+
+interface Arguments<Path> {
+  source: Path;
+  destination: Path;
+  overwrite: boolean;
+}
+
+interface Transfer {
+  source: string;
+  target: string;
+  stats: Stats;
+}
+
+const CHUNK_BYTES = 1024 * 1024;
+
+export async function copy(args: Arguments<string>, context: ActionContext): Promise<ValueMap> {
+  const { source } = args;
+  const target = targetFor(source, resolve(context.directory, args.destination), args.destination);
+  const transfer = { source, target, stats: statSync(source) };
+  check(transfer, args.overwrite);
+  await copyEntry(transfer, context.signal);
+  return { source, destination: target, status: 'copied' };
+}
+
+export async function move(args: Arguments<TextPart[]>, context: ActionContext): Promise<ValueMap> {
+  const source = completePath('source', args.source, context);
+  const destination = completePath('destination', args.destination, context);
+  const target = targetFor(source, destination, joinParts(args.destination));
+  refuseProtected('move', source, context);
+  refuseProtected('replace', target, context);
+  const transfer = { source, target, stats: lstatSync(source) };
+  check(transfer, args.overwrite);
+
+  await mkdir(dirname(target), { recursive: true });
+  try {
+    await rename(source, target);
+  } catch (thrown) {
+    // Another file system, or a folder to merge with: the source goes once all of it has arrived.
+    const { code = '' } = thrown as NodeJS.ErrnoException;
+    if (!['EXDEV', 'ENOTEMPTY', 'EEXIST', 'ENOTDIR'].includes(code)) throw thrown;
+    await copyEntry(transfer, context.signal);
+    await rm(source, { recursive: true });
+  }
+  return { source, destination: target, status: 'moved' };
+}
+
+/** A destination that is a folder, or is typed with a closing slash, takes the source inside. */
+function targetFor(source: string, destination: string, typed: string): string {
+  if (typed.trim() === '') {
+    throw new KinenixError('InvalidParameter', "'destination' is required, but it is empty", {
+      fix: 'Give it a value; if it comes from ${...}, check the step or data that supplies it.',
+    });
+  }
+  const isFolder = typed.endsWith('/') || statIfThere(destination)?.isDirectory();
+  return isFolder ? join(destination, basename(source)) : destination;
+}
+
+/** Finds every clash before anything is written. */
+function check(transfer: Transfer, overwrite: boolean): void {
+  const { source, target, stats } = transfer;
+  const existing = statIfThere(target);
+  const isFolder = stats.isDirectory();
+  const isItself = existing && isSameFile(existing, statIfThere(source));
+  if (isItself || (isFolder && isWithin(realLocation(target), realLocation(source)))) {
+    throw new KinenixError('SamePath', `${source} would be put onto or inside itself: ${target}`, {
+      fix: "Give 'destination' a place outside the source.",
+    });
+  }
+  if (!existing) return;
+  if (existing.isDirectory() !== isFolder) throw wrongKind(target, existing.isDirectory());
+  if (!overwrite) throw alreadyExists(target);
+  if (isFolder) for (const child of childrenOf(transfer)) check(child, overwrite);
+}
+
+function childrenOf({ source, target }: Transfer): Transfer[] {
+  return readdirSync(source).map((name) => ({
+    source: join(source, name),
+    target: join(target, name),
+    stats: lstatSync(join(source, name)),
+  }));
+}
+
+async function copyEntry(transfer: Transfer, signal: AbortSignal): Promise<void> {
+  const { source, target, stats } = transfer;
+  signal.throwIfAborted();
+  if (stats.isDirectory()) {
+    await mkdir(target, { recursive: true, mode: stats.mode | 0o700 });
+    for (const child of childrenOf(transfer)) await copyEntry(child, signal);
+  } else if (stats.isSymbolicLink()) {
+    await rm(target, { force: true });
+    await symlink(await readlink(source), target);
+  } else if (stats.isFile()) {
+    await replaceFile(target, async (draft) => {
+      const content = createReadStream(source, { highWaterMark: CHUNK_BYTES, signal });
+      await writeFile(draft, content, { mode: stats.mode });
+      // Some network shares take the file but refuse its time.
+      await utimes(draft, stats.atime, stats.mtime).catch(() => {});
+    });
+  } else {
+    throw new KinenixError('NotAFile', `${source} is a device, a socket or a pipe`, {
+      fix: 'Copy or move only files and folders.',
+    });
+  }
+}

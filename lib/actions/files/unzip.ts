@@ -1,0 +1,122 @@
+import { lstatSync, mkdirSync, mkdtempSync, renameSync, rmSync, utimesSync } from 'node:fs';
+import { writeFile } from 'node:fs/promises';
+import { dirname, join, parse, resolve } from 'node:path';
+import { validateFileName } from 'yauzl';
+import { KinenixError } from '../../core/errors.ts';
+import type { ValueMap } from '../../core/value.ts';
+import { type Archive, type Member, openArchive } from './archive.ts';
+import { alreadyExists, isWithin, realLocation, wrongKind } from './guards.ts';
+import { statIfThere } from './walk.ts';
+
+interface Arguments {
+  source: string;
+  destination: string | undefined;
+  overwrite: boolean;
+}
+
+/** What is to stand at each path under the destination. */
+interface Plan {
+  folders: Set<string>;
+  files: Map<string, Member>;
+}
+
+const FILE_TYPE_BITS = 0o170000;
+const SYMBOLIC_LINK = 0o120000;
+const LONGEST_NAME_BYTES = 255;
+
+export async function unzip(args: Arguments, signal: AbortSignal): Promise<ValueMap> {
+  const destination = args.destination ?? folderBeside(args.source);
+  using archive = await openArchive(args.source, signal);
+  const plan = planFor(archive, destination);
+  checkDestination(plan, destination, args.overwrite);
+  await extract(archive, plan, destination);
+  const files = [...plan.files.keys()];
+  return { destination, files, files_extracted: files.length, status: 'unzipped' };
+}
+
+function folderBeside(source: string): string {
+  const { dir, name, ext } = parse(source);
+  return join(dir, ext ? name : `${name}_unzipped`);
+}
+
+function planFor(archive: Archive, destination: string): Plan {
+  const plan: Plan = { folders: new Set([destination]), files: new Map() };
+  const refuse = (name: string, reason: string): never => {
+    throw new KinenixError('UnsafeArchive', `'${name}' in ${archive.path} ${reason}`, {
+      rootCause: 'The zip was made wrongly, or to do harm. Nothing was unpacked.',
+      fix: 'Ask for a zip of plain files and folders, each with a name of its own.',
+      retryable: false,
+    });
+  };
+
+  for (const member of archive.members) {
+    const { name, entry } = member;
+    // macOS adds a twin of each file here, which holds only Finder's own data.
+    if (name.startsWith('__MACOSX/') || name === '/') continue;
+    if (validateFileName(name) !== null) refuse(name, 'leads outside the destination');
+    if (!name.split('/').every(isUsableName)) refuse(name, 'is no name that a file can have');
+    if (((entry.externalFileAttributes >>> 16) & FILE_TYPE_BITS) === SYMBOLIC_LINK) {
+      refuse(name, 'is a symbolic link');
+    }
+
+    const path = resolve(destination, name);
+    const isFolder = name.endsWith('/');
+    if (!isFolder && path === destination) refuse(name, 'is no name that a file can have');
+    if (!isFolder && plan.files.has(path)) refuse(name, 'is there twice');
+    if (!isFolder) plan.files.set(path, member);
+    let folder = isFolder ? path : dirname(path);
+    for (; !plan.folders.has(folder); folder = dirname(folder)) plan.folders.add(folder);
+  }
+  for (const [path, { name }] of plan.files) {
+    if (plan.folders.has(path)) refuse(name, 'is both a file and a folder');
+  }
+  return plan;
+}
+
+function isUsableName(name: string): boolean {
+  return !name.includes('\0') && Buffer.byteLength(name) <= LONGEST_NAME_BYTES;
+}
+
+function checkDestination(plan: Plan, destination: string, overwrite: boolean): void {
+  const realDestination = realLocation(destination);
+  for (const folder of plan.folders) {
+    if (statIfThere(folder)?.isDirectory() === false) throw wrongKind(folder, false);
+    if (isWithin(realLocation(folder), realDestination)) continue;
+    throw new KinenixError(
+      'UnsafeArchive',
+      `${folder} is a link that leads out of ${destination}`,
+      {
+        fix: 'Remove the link, or unzip into another folder.',
+        retryable: false,
+      },
+    );
+  }
+  for (const path of plan.files.keys()) {
+    const existing = statIfThere(path, lstatSync);
+    if (existing?.isDirectory()) throw wrongKind(path, true);
+    if (existing && !overwrite) throw alreadyExists(path);
+  }
+}
+
+/** Nothing takes its place until every file has been unpacked and found sound. */
+async function extract(archive: Archive, plan: Plan, destination: string): Promise<void> {
+  const created = mkdirSync(destination, { recursive: true });
+  const stage = mkdtempSync(join(destination, '.kinenix-'));
+  const files = [...plan.files].map(([path, member], index) => {
+    return { path, member, draft: join(stage, String(index)) };
+  });
+  try {
+    for (const { path, member, draft } of files) {
+      // A power cut must not leave an empty file where a whole one was.
+      await writeFile(draft, archive.read(member), { flush: statIfThere(path) !== undefined });
+      utimesSync(draft, new Date(), member.entry.getLastModDate());
+    }
+    for (const folder of plan.folders) mkdirSync(folder, { recursive: true });
+    for (const { path, draft } of files) renameSync(draft, path);
+  } catch (thrown) {
+    if (created) rmSync(destination, { recursive: true });
+    throw thrown;
+  } finally {
+    rmSync(stage, { recursive: true, force: true });
+  }
+}

@@ -1,0 +1,114 @@
+import { createReadStream, createWriteStream, type Stats, statSync } from 'node:fs';
+import { basename, dirname, join, resolve } from 'node:path';
+import type { PassThrough } from 'node:stream';
+import { pipeline } from 'node:stream/promises';
+import { ZipFile } from 'yazl';
+import type { ActionContext } from '../../core/action-context.ts';
+import { KinenixError } from '../../core/errors.ts';
+import { replaceFile } from '../../core/replace-file.ts';
+import { describeValue, isBlank, isMap, type Value, type ValueMap } from '../../core/value.ts';
+import { alreadyExists } from './guards.ts';
+import { type Found, isSameFile, statIfThere, walk } from './walk.ts';
+
+interface Arguments {
+  source: Value[];
+  destination: string;
+  overwrite: boolean;
+}
+
+/** Well below the 4 GiB at which plain zip entries end, since a file may still be growing. */
+const ZIP64_FROM_BYTES = 2 ** 31;
+
+export async function zip(args: Arguments, context: ActionContext): Promise<ValueMap> {
+  const { destination } = args;
+  const oldZip = statIfThere(destination);
+  if (oldZip && !args.overwrite) throw alreadyExists(destination);
+
+  const sources = args.source.map((source) => sourcePath(source, context));
+  const entries = await gather(sources, oldZip, context.signal);
+  await replaceFile(destination, (draft) => writeZip(entries, draft, context.signal));
+  return {
+    zip_path: destination,
+    files_added: entries.filter((entry) => entry.stats.isFile()).length,
+    size_bytes: statSync(destination).size,
+    status: 'zipped',
+  };
+}
+
+function sourcePath(source: Value, context: ActionContext): string {
+  const path = isMap(source) ? (source.path ?? source) : source;
+  // An empty path would stand for the whole bundle, with its .env.
+  if (typeof path === 'object' || isBlank(path)) {
+    throw new KinenixError(
+      'InvalidParameter',
+      `'source' holds ${describeValue(path)}, not a path`,
+      {
+        fix: "Give 'source' a file, a folder, a list of them, or what file.list gave.",
+      },
+    );
+  }
+  return resolve(context.directory, String(path));
+}
+
+/** Everything to pack, with its name in the zip as `relativePath`. */
+async function gather(
+  sources: string[],
+  oldZip: Stats | undefined,
+  signal: AbortSignal,
+): Promise<Found[]> {
+  const byName = new Map<string, Found>();
+
+  function add(entry: Found): void {
+    if (isSameFile(entry.stats, oldZip)) return;
+    const rival = byName.get(entry.relativePath);
+    const areFolders = entry.stats.isDirectory() && rival?.stats.isDirectory();
+    if (rival && rival.path !== entry.path && !areFolders) throw sameName(rival, entry);
+    byName.set(entry.relativePath, entry);
+  }
+
+  for (const path of sources) {
+    const stats = statSync(path);
+    if (isSameFile(stats, oldZip) && sources.length === 1) throw ontoItself(path);
+    add({ path, relativePath: basename(path), stats });
+    for (const found of stats.isDirectory() ? await walk(path, Infinity, signal) : []) {
+      add({ ...found, relativePath: join(basename(path), found.relativePath) });
+    }
+  }
+  // Only an empty folder needs an entry of its own.
+  const parents = new Set([...byName.keys()].map(dirname));
+  return [...byName.values()].filter((entry) => !parents.has(entry.relativePath));
+}
+
+async function writeZip(entries: Found[], path: string, signal: AbortSignal): Promise<void> {
+  const archive = new ZipFile();
+  const output = archive.outputStream as PassThrough;
+  const fail = (error: Error): unknown => output.destroy(error);
+  archive.on('error', fail);
+
+  for (const { relativePath, stats } of entries.filter((entry) => entry.stats.isDirectory())) {
+    archive.addEmptyDirectory(relativePath, { mtime: stats.mtime, mode: stats.mode });
+  }
+  // Not addFile: that fails on a file that grows meanwhile, as the run's own log does.
+  for (const { path, relativePath, stats } of entries.filter((e) => !e.stats.isDirectory())) {
+    const { mtime, mode, size } = stats;
+    const options = { mtime, mode, forceZip64Format: size >= ZIP64_FROM_BYTES };
+    archive.addReadStreamLazy(relativePath, options, (deliver) =>
+      deliver(null, createReadStream(path, { signal }).on('error', fail)),
+    );
+  }
+  archive.end();
+  await pipeline(output, createWriteStream(path), { signal });
+}
+
+function sameName(first: Found, second: Found): KinenixError {
+  const message = `${first.path} and ${second.path} would both be '${first.relativePath}' in the zip`;
+  return new KinenixError('DuplicateName', message, {
+    fix: 'Zip the folder that holds them, or rename one.',
+  });
+}
+
+function ontoItself(path: string): KinenixError {
+  return new KinenixError('SamePath', `${path} is both the source and the zip`, {
+    fix: "Give 'destination' another name.",
+  });
+}
