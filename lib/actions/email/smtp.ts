@@ -1,6 +1,7 @@
 import { connect } from 'node:net';
 import type { Readable } from 'node:stream';
 import MailComposer from 'nodemailer/lib/mail-composer';
+import { encodeWord } from 'nodemailer/lib/mime-funcs';
 import SMTPConnection, {
   type SMTPConnectionSendInfo,
   type SMTPEnvelope,
@@ -9,6 +10,7 @@ import type { Message } from './message.ts';
 import type { MailSettings } from './settings.ts';
 import { explainSmtpError, recipientsRefused } from './smtp-error.ts';
 
+const ENCODED_WORD_CHARACTERS = 52;
 const GREETING_TIMEOUT_MS = 30_000;
 /** Servers may scan a large mail for minutes before they answer. */
 const SILENCE_TIMEOUT_MS = 300_000;
@@ -20,7 +22,8 @@ export async function deliver(
   signal: AbortSignal,
 ): Promise<void> {
   signal.throwIfAborted();
-  const mail = new MailComposer({ ...message, from: settings.from }).compile();
+  const subject = keepAsText(message.subject);
+  const mail = new MailComposer({ ...message, subject, from: settings.from }).compile();
   const { from, to: recipients } = mail.getEnvelope();
   const content = mail.createReadStream();
 
@@ -34,6 +37,11 @@ export async function deliver(
     content.destroy();
   }
   if (info.rejectedErrors) throw recipientsRefused(info.rejectedErrors, recipients);
+}
+
+/** nodemailer lets a subject that looks encoded through as it is, for mail programs to decode. */
+function keepAsText(subject: string): string {
+  return subject.includes('=?') ? encodeWord(subject, 'B', ENCODED_WORD_CHARACTERS) : subject;
 }
 
 /** nodemailer's transport cannot be stopped in mid-mail, so this drives its connection. */
@@ -75,6 +83,8 @@ async function converse(
   } finally {
     signal.removeEventListener('abort', reject);
     connection.close();
-    socket.destroy();
+    // No step waits for the server's goodbye, and no more of a stopped mail goes out.
+    if (signal.aborted) socket.destroy();
+    else socket.unref();
   }
 }
