@@ -5,7 +5,7 @@ export PATH := $(CURDIR)/.node/bin:$(CURDIR)/node_modules/.bin:$(PATH)
 NODE := .node/bin/node
 BIN := node_modules/.bin
 
-.PHONY: build chromium install uninstall test lint format docs bench node
+.PHONY: build chromium install uninstall install-service uninstall-service test lint format docs bench node
 
 build: node_modules/.package-lock.json
 	@$(NODE) bin/build.ts
@@ -23,8 +23,15 @@ install: build chromium
 	mkdir -p "$(PREFIX)/bin"
 	ln -sf "$(CURDIR)/bin/kinenix" "$(PREFIX)/bin/kinenix"
 
-uninstall:
+uninstall: uninstall-service
 	rm -f "$(PREFIX)/bin/kinenix"
+
+# SERVE_ARGS="--host 0.0.0.0" goes to `hub serve`. It builds nothing, since it runs under sudo.
+install-service:
+	@bin/install-service
+
+uninstall-service:
+	@bin/install-service --remove
 
 # ONLY=engine runs the test files, or the benchmarks, whose path holds that text.
 test: build chromium
