@@ -11,7 +11,11 @@ const ENABLED = 'etc/systemd/system/multi-user.target.wants/*';
 /** DESTDIR keeps everything inside the workspace, away from this machine's systemd. */
 function make(space, ...args) {
   const env = { PATH: process.env.PATH, SUDO_USER: userInfo().username };
-  return spawnSync('make', ['-s', ...args, `DESTDIR=${space.root}`], { cwd: ROOT, env, encoding: 'utf8' });
+  return spawnSync('make', ['-s', ...args, `DESTDIR=${space.root}`], {
+    cwd: ROOT,
+    env,
+    encoding: 'utf8',
+  });
 }
 
 test("the unit runs as the invoking user on that user's KINENIX_HOME, and is enabled", () => {
@@ -19,7 +23,10 @@ test("the unit runs as the invoking user on that user's KINENIX_HOME, and is ena
   for (let round = 0; round < 2; round++) assert.is(make(space, 'install-service').status, 0);
 
   const { username, homedir } = userInfo();
-  assert.match(space.read(UNIT), `User=${username}\nEnvironment="KINENIX_HOME=${homedir}/.kinenix"`);
+  assert.match(
+    space.read(UNIT),
+    `User=${username}\nEnvironment="KINENIX_HOME=${homedir}/.kinenix"`,
+  );
   assert.is(space.find(ENABLED).length, 1);
   assert.is(statSync(space.path(homedir, '.kinenix')).mode & 0o777, 0o700);
 });
