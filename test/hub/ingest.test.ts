@@ -108,7 +108,7 @@ test('batches in any order, and repeated, give what the whole log gives', () => 
     assert.equal(stored(db), expected);
     db.exec('ROLLBACK');
   });
-  fc.assert(property, { seed: 1, numRuns: 200 });
+  void fc.assert(property, { seed: 1, numRuns: 200 });
 });
 
 test('the same run id on two workers is two runs', () => {
@@ -235,7 +235,7 @@ test('an odd field never costs the run, or breaks a view', () => {
     target[keys[key % keys.length]] = value;
     ingest(db, `worker-${runs++}`, log);
   });
-  fc.assert(property, { seed: 2, numRuns: 1500 });
+  void fc.assert(property, { seed: 2, numRuns: 1500 });
   for (const view of VIEWS) assert.ok(select(db, `SELECT * FROM ${view}`).length > 0);
   assert.equal(select(db, 'SELECT count(*) AS runs FROM v_runs'), [{ runs }]);
 });
