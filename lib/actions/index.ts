@@ -2,6 +2,7 @@ import type { Action } from '../core/action.ts';
 import { csvActions } from './csv.ts';
 import { dateActions } from './date.ts';
 import { emailActions } from './email.ts';
+import { excelActions } from './excel.ts';
 import { fileActions } from './file.ts';
 import { flowActions } from './flow.ts';
 import { httpActions } from './http.ts';
@@ -12,6 +13,7 @@ const families: readonly (readonly Action[])[] = [
   logicActions,
   flowActions,
   csvActions,
+  excelActions,
   fileActions,
   dateActions,
   httpActions,

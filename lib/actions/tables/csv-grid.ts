@@ -4,7 +4,7 @@ import { CsvError, Parser } from 'csv-parse';
 import { KinenixError } from '../../core/errors.ts';
 import { ENCODING_FIX } from '../files/encoding.ts';
 import { type Dialect, findDialect, LENIENT, SEP_LINE } from './csv-dialect.ts';
-import { addRow, type Grid, placeOf } from './grid.ts';
+import { addRow, emptyGrid, type Grid, placeOf } from './grid.ts';
 
 const CHUNK_BYTES = 256 * 1024;
 const LINE_END = /\r\n?|\n/g;
@@ -28,7 +28,7 @@ export async function parseCsv(source: CsvSource, signal: AbortSignal): Promise<
   const declared = SEP_LINE.exec(source.text)?.[1];
   const text = source.text.replace(SEP_LINE, '');
   const dialect = findDialect(text, declared && delimiters[1] ? [declared] : delimiters, path);
-  const grid: CsvGrid = { source: path, unit: 'line', rows: [], delimiter: dialect.delimiter };
+  const grid: CsvGrid = { ...emptyGrid(path, 'line'), delimiter: dialect.delimiter };
   const linesOf = lineCounter(text, grid);
 
   // Counted here, because csv-parse takes a \r\n inside quotes for two lines.

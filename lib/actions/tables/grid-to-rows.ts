@@ -1,9 +1,8 @@
 import type { ActionContext } from '../../core/action-context.ts';
-import { LIMITS } from '../../core/limits.ts';
 import { isBlank, type ValueMap } from '../../core/value.ts';
 import { cellReader } from './column-type.ts';
 import { nameColumns } from './columns.ts';
-import { type Cell, cellText, type Grid, type GridRow, tooManyRows } from './grid.ts';
+import { type Cell, cellText, checkSize, type Grid, type GridRow } from './grid.ts';
 import { findHeader } from './header-row.ts';
 import type { ReadingArguments } from './parameters.ts';
 
@@ -13,10 +12,11 @@ export function gridToRows(grid: Grid, args: ReadingArguments, context: ActionCo
   const headerIndex = findHeader(grid, args.header_row);
   const header = grid.rows[headerIndex] as GridRow;
   const body = grid.rows.slice(headerIndex + 1);
-  if (body.length > LIMITS.tableRows) throw tooManyRows(grid.source);
   if (headerIndex > 0) context.note({ header_row: header.number });
 
-  const columns = nameColumns(grid, header, body, args).map((column) => ({
+  const named = nameColumns(grid, header, body, args);
+  checkSize(grid.source, body.length, body.length * named.length);
+  const columns = named.map((column) => ({
     ...column,
     read: args.as_text ? cellText : cellReader(body, column.position),
   }));

@@ -1,4 +1,3 @@
-import type { KinenixError } from '../../core/errors.ts';
 import { LIMITS, limitExceeded } from '../../core/limits.ts';
 import { isBlank } from '../../core/value.ts';
 
@@ -17,19 +16,27 @@ export interface Grid {
   unit: 'line' | 'row';
   /** Without the blank ones. */
   rows: GridRow[];
+  cellCount: number;
 }
 
 /** Titles and the header are looked for among this many rows. */
 export const SAMPLE_ROWS = 50;
 
-export function addRow(grid: Grid, number: number, cells: Cell[]): void {
-  if (cells.every(isBlank)) return;
-  if (grid.rows.length > LIMITS.tableRows + SAMPLE_ROWS) throw tooManyRows(grid.source);
-  grid.rows.push({ number, cells });
+export function emptyGrid(source: string, unit: Grid['unit']): Grid {
+  return { source, unit, rows: [], cellCount: 0 };
 }
 
-export function tooManyRows(what: string): KinenixError {
-  return limitExceeded(what, `${LIMITS.tableRows} rows`, 'Split the table into smaller ones.');
+export function addRow(grid: Grid, number: number, cells: Cell[]): void {
+  if (cells.every(isBlank)) return;
+  grid.rows.push({ number, cells });
+  grid.cellCount += cells.length;
+  checkSize(grid.source, grid.rows.length - SAMPLE_ROWS, grid.cellCount);
+}
+
+export function checkSize(what: string, rowCount: number, cellCount: number): void {
+  const fix = 'Split the table into smaller ones.';
+  if (rowCount > LIMITS.tableRows) throw limitExceeded(what, `${LIMITS.tableRows} rows`, fix);
+  if (cellCount > LIMITS.tableCells) throw limitExceeded(what, `${LIMITS.tableCells} cells`, fix);
 }
 
 /** `line 3 of orders.csv`. */

@@ -1,9 +1,8 @@
 import { KinenixError } from '../../core/errors.ts';
-import { LIMITS } from '../../core/limits.ts';
 import { nearestName } from '../../core/suggest.ts';
 import { describeValue, isMap, ownValue, toText, type Value } from '../../core/value.ts';
 import { counted } from '../../core/words.ts';
-import { tooManyRows } from './grid.ts';
+import { checkSize } from './grid.ts';
 import type { WritingArguments } from './parameters.ts';
 
 /** A step's `data` and `columns`, checked and ready for either format. */
@@ -16,9 +15,9 @@ export interface OutgoingTable {
 }
 
 export function outgoingTable({ data, columns }: WritingArguments): OutgoingTable {
-  if (data.length > LIMITS.tableRows) throw tooManyRows("'data'");
   const keys = keysOf(data);
   const chosen = chosenNames(columns ?? [], keys);
+  checkSize("'data'", data.length, data.length * (chosen.length || keys.size));
   const [first] = data;
 
   if (isMap(first) || first === undefined) {

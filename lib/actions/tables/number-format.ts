@@ -1,0 +1,64 @@
+import type { Cell } from './grid.ts';
+
+/** Turns a cell's stored number into what it stands for. */
+export type NumberReader = (stored: number) => Cell;
+
+const DAY_MS = 86_400_000;
+const DAY_0_MS = { 1900: Date.UTC(1899, 11, 30), 1904: Date.UTC(1904, 0, 1) };
+const LAST_DAY = 2_957_003;
+
+/** The ids of built-in formats: Western, East Asian, times, East Asian again, and Thai. */
+const MOMENT_IDS = [
+  [14, 22],
+  [27, 36],
+  [45, 47],
+  [50, 58],
+  [71, 81],
+] as const;
+const DURATION_IDS = [46, 79];
+
+/** Quoted text, escaped and padding characters, and `[Red]` or `[$฿-41E]`. */
+const DECORATION = /"[^"]*"|[\\_*].|\[[^\]]*\]|General/gi;
+
+export function numberReader(format: string | number, countsFrom1904: boolean): NumberReader {
+  const moment: NumberReader = (days) => momentText(days, countsFrom1904);
+  if (typeof format === 'number') {
+    if (DURATION_IDS.includes(format)) return durationText;
+    return MOMENT_IDS.some(([first, last]) => format >= first && format <= last) ? moment : Number;
+  }
+  if (/\[(?:h+|m+|s+|ช+)\]/i.test(format)) return durationText;
+
+  const codes = format.replace(DECORATION, '').replace(/s\.0+/i, 's');
+  if (/[dmyhsbวดปชนท]/i.test(codes) && !/[0#?]/.test(codes)) return moment;
+  const mask = format.replace(/["\\]/g, '');
+  return /^0[0 -]*0$/.test(mask) ? (number) => masked(number, mask) : Number;
+}
+
+/** ISO text with no zone, since a workbook has none. Less than a day is a time of day. */
+function momentText(days: number, countsFrom1904: boolean): Cell {
+  if (days < 0 || days > LAST_DAY + (countsFrom1904 ? 0 : 1462)) return days;
+  if (days < 1) return durationText(days);
+  // Excel counts a 29 February 1900, which never was.
+  const calendarDays = !countsFrom1904 && days < 60 ? days + 1 : days;
+  return isoText(DAY_0_MS[countsFrom1904 ? 1904 : 1900] + calendarDays * DAY_MS);
+}
+
+export function isoText(epochMs: number): string {
+  const iso = new Date(Math.round(epochMs / 1000) * 1000).toISOString();
+  return iso.endsWith('T00:00:00.000Z') ? iso.slice(0, 10) : iso.slice(0, 19);
+}
+
+function durationText(days: number): string {
+  const seconds = Math.round((Math.abs(days) * DAY_MS) / 1000);
+  const parts = [seconds / 3600, (seconds / 60) % 60, seconds % 60];
+  const text = parts.map((part) => String(Math.floor(part)).padStart(2, '0')).join(':');
+  return days < 0 ? `-${text}` : text;
+}
+
+/** Postcodes and phone numbers are often numbers whose format, such as 00000, restores the zeros. */
+function masked(number: number, mask: string): Cell {
+  const places = mask.replace(/[^0]/g, '').length;
+  if (!Number.isSafeInteger(number) || number < 0 || String(number).length > places) return number;
+  const digits = [...String(number).padStart(places, '0')];
+  return mask.replace(/0/g, () => digits.shift() as string);
+}
