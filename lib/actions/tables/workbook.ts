@@ -51,7 +51,7 @@ export async function describeWorkbook(archive: Archive): Promise<Workbook> {
   const sheets = elements(xml, 'sheet').map((sheet) => ({
     name: sheet.name ?? '',
     isHidden: (sheet.state ?? 'visible') !== 'visible',
-    part: links.find((link) => link.id === sheet.id && link.type === 'worksheet')?.part,
+    part: links.find((link) => link.id === linkIdOf(sheet) && link.type === 'worksheet')?.part,
   }));
   return {
     sheets,
@@ -75,6 +75,11 @@ export function chooseSheet({ sheets }: Workbook, wanted: string, path: string):
     rootCause: `Its sheets of cells are: ${listed(names)}.`,
     fix: didYouMean(wanted, names) ?? "Set 'sheet_name' to one of them, or to a position from 0.",
   });
+}
+
+/** Usually `r:id`, but the prefix is the writer's choice. */
+function linkIdOf(sheet: Attributes): Attributes[string] {
+  return Object.entries(sheet).find(([name, id]) => id && name.endsWith(':id'))?.[1];
 }
 
 interface Link {
