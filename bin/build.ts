@@ -1,7 +1,7 @@
 import { buildSync } from 'esbuild';
 
 buildSync({
-  entryPoints: ['bin/main.ts'],
+  entryPoints: ['bin/main.ts', 'bin/query-process.ts'],
   outdir: 'dist/bin',
   outExtension: { '.js': '.cjs' },
   bundle: true,

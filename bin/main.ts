@@ -10,7 +10,11 @@ const commands: Commands = {
   connect: () => import('./connect.ts'),
   sync: () => import('./sync.ts'),
   'hub serve': () => import('./hub-serve.ts'),
+  'hub query': () => import('./hub-query.ts'),
+  'hub report': () => import('./hub-report.ts'),
   'hub show-key': () => import('./hub-show-key.ts'),
+  'hub backup': () => import('./hub-backup.ts'),
+  'hub prune': () => import('./hub-prune.ts'),
 };
 
 void dispatch(commands, process.argv.slice(2)).then((exitCode) => {

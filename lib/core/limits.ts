@@ -22,6 +22,11 @@ export const LIMITS = {
 
   requestBodyBytes: 32 * MEBIBYTE,
   concurrentQueries: 4,
+  queryCharacters: 100_000,
+  queryValueBytes: 32 * MEBIBYTE,
+  queryMemoryBytes: 512 * MEBIBYTE,
+  queryTimeoutSeconds: 3600,
+  userViewFileBytes: MEBIBYTE,
 } as const;
 
 /** `limit` is given with its unit, such as '64 MiB' or '32 levels'. */

@@ -41,6 +41,11 @@ export function dashboardLogin(url: string): DashboardLogin {
   });
 }
 
+/** Whether a Hub has been served from this KINENIX_HOME. */
+export function hasGeneratedCredentials(): boolean {
+  return readGenerated() !== undefined;
+}
+
 /** Every Hub credential that this machine knows, for redaction. Never throws. */
 export function hubSecrets(): string[] {
   const { apiKey, password } = fromEnvironment();

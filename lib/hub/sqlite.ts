@@ -1,4 +1,5 @@
 import type { DatabaseSync, StatementSync } from 'node:sqlite';
+import { KinenixError } from '../core/errors.ts';
 
 const statementsByDatabase = new WeakMap<DatabaseSync, Map<string, StatementSync>>();
 
@@ -27,6 +28,23 @@ export function inTransaction<Result>(db: DatabaseSync, work: () => Result): Res
   }
 }
 
+const BETWEEN_STATEMENTS = /[\s;]+|--[^\n]*|\/\*[\s\S]*?(?:\*\/|$)/g;
+
+export function holdsStatement(sql: string): boolean {
+  return sql.replace(BETWEEN_STATEMENTS, '') !== '';
+}
+
+/** For users' SQL: `prepare` alone drops a second statement without a word. */
+export function prepareOne(db: DatabaseSync, sql: string): StatementSync {
+  const statement = db.prepare(sql);
+  if (holdsStatement(sql.slice(statement.sourceSQL.length))) {
+    throw new KinenixError('QueryRefused', 'there is more than one statement', {
+      fix: 'Give one at a time.',
+    });
+  }
+  return statement;
+}
+
 export function quoteName(name: string): string {
   return `"${name.replaceAll('"', '""')}"`;
 }
@@ -43,7 +61,7 @@ export function storedNames(db: DatabaseSync, type: 'table' | 'view'): string[] 
     .map((row) => String(row.name));
 }
 
-const RESULT_CODES = { busy: 5, cannotOpen: 14, tooBig: 18, refused: 23 };
+const RESULT_CODES = { busy: 5, tooBig: 18, refused: 23 };
 
 export function isSqliteError(error: unknown, kind?: keyof typeof RESULT_CODES): error is Error {
   const code = (error as { errcode?: number } | undefined)?.errcode;

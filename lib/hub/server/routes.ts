@@ -1,3 +1,4 @@
+import { answerCatalog, answerDescribe, answerQuery } from '../query/routes.ts';
 import type { Exchange } from './exchange.ts';
 import type { Credential } from './gate.ts';
 import { answerHealth, confirmKey, receiveHeartbeat, receiveTelemetry } from './worker-routes.ts';
@@ -16,4 +17,7 @@ export const ROUTES: readonly Route[] = [
   ['GET', '/api/v1/auth/worker', 'apiKey', confirmKey],
   ['POST', '/api/v1/telemetry', 'apiKey', receiveTelemetry],
   ['POST', '/api/v1/heartbeat', 'apiKey', receiveHeartbeat],
+  ['POST', '/api/v1/query', 'login', answerQuery],
+  ['GET', '/api/v1/query/catalog', 'login', answerCatalog],
+  ['GET', '/api/v1/query/describe/*', 'login', answerDescribe],
 ];

@@ -5,6 +5,7 @@ import type { AddressInfo, Socket } from 'node:net';
 import { KinenixError } from '../../core/errors.ts';
 import { serverCredentials } from '../credentials.ts';
 import { isLoopback } from '../settings.ts';
+import { storeUserViews } from '../user-views.ts';
 import { HubWriter } from '../writer.ts';
 import { createGate } from './gate.ts';
 import { log } from './log.ts';
@@ -27,7 +28,7 @@ export async function serve({ host, port, databasePath, tls }: ServeOptions): Pr
   const stop = stopperFor(server);
   try {
     // Migrates the database, and fails now if it cannot be written.
-    await writer.write(() => {});
+    for (const { message } of await writer.write(storeUserViews)) log(`warning: ${message}`);
     const url = `${tls ? 'https' : 'http'}://${await listen(server, host, port)}`;
     const stopSignal = Promise.race([once(process, 'SIGTERM'), once(process, 'SIGINT')]);
     log(`Kinenix Hub listening on ${url} with ${databasePath}`);

@@ -1,0 +1,24 @@
+import { defineCommand } from '../lib/cli/command.ts';
+import { printProblem } from '../lib/cli/problem.ts';
+import { SOURCE_OPTIONS } from '../lib/cli/query/arguments.ts';
+import { writingTo } from '../lib/cli/query/destination.ts';
+import { safeText } from '../lib/cli/query/screen.ts';
+import { EXIT } from '../lib/core/exit-codes.ts';
+import { chooseSource } from '../lib/hub/query/choose-source.ts';
+import { runReport } from '../lib/hub/query/report.ts';
+
+export default defineCommand({
+  summary: "Print a run's report, the latest unless one is named",
+  operands: ['[RUN]'],
+  options: {
+    flow: { value: 'NAME', help: 'The latest run of this flow' },
+    ...SOURCE_OPTIONS,
+  },
+  examples: ['kinenix hub report', 'kinenix hub report --flow "Nightly Quotes"'],
+  async run([run], { flow, db, url }) {
+    const source = await chooseSource({ db, url, warn: printProblem });
+    const report = await runReport(source, { run, flow });
+    await writingTo(undefined, (write) => write(`${safeText(report).trimEnd()}\n`));
+    return EXIT.success;
+  },
+});

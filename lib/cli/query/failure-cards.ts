@@ -1,0 +1,63 @@
+import { type Cell, rowObject } from '../../hub/query/source.ts';
+import type { Format } from './formats.ts';
+import { type Field, fieldLines, oneLine, type Screen, toSecond, wrapped } from './screen.ts';
+
+type Failure = Record<string, Cell>;
+
+const FATES: Record<string, string> = {
+  stopped: 'stopped the run',
+  continued: 'went on with the next step',
+  next_item: 'went on with the next item',
+  fallback: 'ran the fallback step',
+  ignored: 'was ignored',
+};
+const SECTIONS: Record<string, string> = { on_error: ', in On Error', finally: ', in Finally' };
+
+/** v_failures for people: what happened, where, why and what to do, one card a failure. */
+export function failureCards(columns: string[], screen: Screen): Format {
+  let separator = '';
+  return {
+    rows(rows) {
+      const cards = rows.map((cells) => card(rowObject(columns, cells), screen));
+      const text = separator + cards.join('\n');
+      separator = '\n';
+      return text;
+    },
+  };
+}
+
+function card(failure: Failure, screen: Screen): string {
+  const { flow_name, worker_id, failed_at, loop_item, loop_index, loop_of, file, line } = failure;
+  const title = oneLine(`${flow_name} on ${worker_id}, ${toSecond(String(failed_at))} UTC`);
+  const colour = failure.handled === 'stopped' ? 'red' : 'yellow';
+  const heading = wrapped(title, screen.width).join('\n');
+
+  const fields: Field[] = [
+    ['item', loop_index === null ? null : `${loop_item} (${loop_index} of ${loop_of})`],
+    ['step', describeStep(failure)],
+    ['subflow', failure.subflow],
+    ['line', line && `${line}${file ? ` of ${file}` : ''}`],
+    [
+      'error',
+      `${failure.message} (${[failure.error_type, failure.exception].filter(Boolean).join(', ')})`,
+    ],
+    ['retries', failure.retries || null],
+    ['cause', failure.root_cause],
+    ['fix', failure.suggested_fix],
+    ['page', failure.page_url],
+    ['screenshot', failure.screenshot],
+    ['outcome', describeOutcome(failure)],
+    ['run', `${failure.run_id ?? failure.execution_id} (${failure.run_status})`],
+  ];
+  return `${screen.paint('bold', screen.paint(colour, heading))}\n${fieldLines(fields, screen, '  ')}`;
+}
+
+function describeStep({ step_name, action, section }: Failure): string | null {
+  if (!step_name) return null;
+  return `${step_name}${action ? ` (${action})` : ''}${SECTIONS[String(section)] ?? ''}`;
+}
+
+function describeOutcome({ handled, run_status, exception }: Failure): Cell {
+  if (run_status === 'lost' && exception === 'WorkerLost') return null;
+  return FATES[String(handled)] ?? handled ?? null;
+}

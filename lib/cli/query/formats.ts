@@ -1,0 +1,68 @@
+import { csvCell, escapeFormula } from '../../core/csv.ts';
+import { parseJson } from '../../core/json.ts';
+import type { Value } from '../../core/value.ts';
+import type { Cell } from '../../hub/query/source.ts';
+import { safeText } from './screen.ts';
+
+/** Turns an answer into text, a batch of rows at a time. */
+export interface Format {
+  start?: string;
+  rows(rows: Cell[][]): string;
+  end?(): string;
+}
+
+/** What `--expand` opens up. */
+export const JSON_COLUMNS = new Set(['details', 'current_step']);
+
+export function parsedCell(cell: Cell): Value {
+  try {
+    return typeof cell === 'string' ? parseJson(cell) : cell;
+  } catch {
+    return cell;
+  }
+}
+
+export function jsonFormat(columns: string[], expand: boolean): Format {
+  const keys = columns.map((column) => `${JSON.stringify(column)}:`);
+  const opens = columns.map((column) => expand && JSON_COLUMNS.has(column));
+  const member = (cell: Cell, index: number): string =>
+    keys[index] + JSON.stringify(opens[index] ? parsedCell(cell) : cell);
+  let separator = '\n';
+  return {
+    start: '[',
+    rows(rows) {
+      const text = separator + rows.map((cells) => `{${cells.map(member).join(',')}}`).join(',\n');
+      separator = ',\n';
+      return text;
+    },
+    end: () => (separator === '\n' ? ']\n' : '\n]\n'),
+  };
+}
+
+export function csvFormat(columns: string[], raw: boolean): Format {
+  function line(cells: Cell[]): string {
+    let text = '';
+    for (let index = 0; index < cells.length; index++) {
+      const cell = cells[index] ?? '';
+      if (index > 0) text += ',';
+      if (typeof cell === 'number') text += cell;
+      else if (cell !== '') text += csvCell(raw ? cell : escapeFormula(cell));
+    }
+    // Readers skip a blank line, which would lose the row.
+    return text === '' ? '""\n' : `${text}\n`;
+  }
+  return { start: line(columns), rows: (rows) => rows.map(line).join('') };
+}
+
+/** An underscore inside a word marks nothing up, and column names are full of them. */
+const MARKDOWN_SYNTAX = /[\\|`*[\]<&~]|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])/gu;
+
+export function markdownFormat(columns: string[]): Format {
+  const escaped = (cell: Cell): string =>
+    safeText(cell).replace(MARKDOWN_SYNTAX, '\\$&').replaceAll('\n', '<br>');
+  const line = (cells: Cell[]): string => `| ${cells.map(escaped).join(' | ')} |\n`;
+  return {
+    start: line(columns) + line(columns.map(() => '---')),
+    rows: (rows) => rows.map(line).join(''),
+  };
+}

@@ -1,0 +1,85 @@
+import { localTimestamp } from '../../core/time.ts';
+import { counted } from '../../core/words.ts';
+import type { Catalog, Cell, Description, Query, QuerySource } from '../../hub/query/source.ts';
+import { timeFilterMs } from '../../hub/query/time-filter.ts';
+import { printProblem } from '../problem.ts';
+import { makeFormat, type Presentation } from './choose-format.ts';
+import type { Write } from './destination.ts';
+import type { Format } from './formats.ts';
+import { type Field, fieldLines, safeText, wrapped } from './screen.ts';
+
+export async function printAnswer(
+  source: QuerySource,
+  query: Query,
+  how: Presentation,
+  write: Write,
+): Promise<void> {
+  const view = 'view' in query ? query.view.toLowerCase() : undefined;
+  let format: Format | undefined;
+  let warnings: Catalog['warnings'] = [];
+  let rowCount = 0;
+
+  const { truncated } = await source.query(query, {
+    start(head) {
+      warnings = head.warnings;
+      format = makeFormat(head.columns, how, view);
+      return write(format.start ?? '');
+    },
+    rows(rows) {
+      rowCount += rows.length;
+      return write(format?.rows(rows) ?? '');
+    },
+  });
+  await write(format?.end?.() ?? '');
+
+  // After the rows, where the eye is.
+  if (rowCount === 0 && how.format === 'table') process.stderr.write(`${nothingFound(query)}\n`);
+  if (truncated) {
+    const shown = counted(rowCount, 'row');
+    process.stderr.write(`Showing ${shown}; more exist. Use --limit N or --limit all.\n`);
+  }
+  warnings.forEach(printProblem);
+}
+
+function nothingFound(query: Query): string {
+  if (!('view' in query)) return 'No rows.';
+  const what = query.view === 'v_failures' ? 'No failures' : 'No rows';
+  if (query.since === undefined) return `${what}.`;
+  const since = localTimestamp(timeFilterMs(query.since));
+  return `${what} since ${since.slice(0, 10)} ${since.slice(11, 16)} ${since.slice(-6)}.`;
+}
+
+export function catalogText({ entries }: Catalog, how: Presentation): string {
+  if (how.format !== 'table') {
+    const rows = entries.map(({ name, kind, rows, answers }) => [name, kind, rows, answers]);
+    return formatted(['name', 'kind', 'rows', 'answers'], rows, how);
+  }
+  const sizes = entries.map(({ rows }) => (rows === null ? 'not counted' : counted(rows, 'row')));
+  const nameWidth = Math.max(...entries.map(({ name }) => name.length));
+  const sizeWidth = Math.max(...sizes.map((size) => size.length));
+  const fields = entries.map(({ name, kind, answers }, index): Field => {
+    const label = `${name.padEnd(nameWidth)}  ${sizes[index]?.padStart(sizeWidth)}`;
+    return [label, answers || `A ${kind}.`];
+  });
+  return fieldLines(fields, how.screen);
+}
+
+export function descriptionText({ name, about, columns }: Description, how: Presentation): string {
+  if (how.format !== 'table') {
+    const rows = columns.map((column) => [column.name, column.meaning, column.example]);
+    return formatted(['column', 'meaning', 'example'], rows, how);
+  }
+  const { screen } = how;
+  const fields = columns.map(({ name: column, meaning, example }): Field => {
+    const text = example ? `${meaning} Example: ${example}` : meaning;
+    return [column, text || '(not documented)'];
+  });
+  const prose = wrapped(safeText(about), screen.width).join('\n');
+  const paragraphs = [screen.paint('bold', safeText(name)), prose, fieldLines(fields, screen)];
+  return paragraphs.filter(Boolean).join('\n\n');
+}
+
+function formatted(columns: string[], rows: Cell[][], how: Presentation): string {
+  const format = makeFormat(columns, how);
+  return (format.start ?? '') + format.rows(rows) + (format.end?.() ?? '');
+}

@@ -1,0 +1,90 @@
+import { isMap, toText } from '../../core/value.ts';
+import type { Cell } from '../../hub/query/source.ts';
+import { type Format, JSON_COLUMNS, parsedCell } from './formats.ts';
+import { type Field, fieldLines, isTime, oneLine, type Screen, toSecond } from './screen.ts';
+import { displayWidth, padding } from './width.ts';
+
+/** Rows are laid out this many at a time, which keeps memory flat. */
+const PAGE_ROWS = 1000;
+const PAGE_CHARACTERS = 4_000_000;
+const WIDEST_PIPED_TABLE = 240;
+const GAP = '  ';
+
+/** Columns side by side when they fit the screen, and otherwise one block a row. */
+export function tableFormat(columns: string[], screen: Screen, expand: boolean): Format {
+  let page: Cell[][] = [];
+  let characters = 0;
+  let rowsShown = 0;
+
+  function flush(): string {
+    if (page.length === 0) return '';
+    const text = (expand ? undefined : grid(columns, page, screen)) ?? blocks();
+    const separator = rowsShown > 0 ? '\n' : '';
+    rowsShown += page.length;
+    page = [];
+    characters = 0;
+    return separator + text;
+  }
+
+  function blocks(): string {
+    const texts = page.map((cells, index) => {
+      const fields = columns.flatMap((column, at) => fieldsOf(column, cells[at] ?? null, expand));
+      const heading = screen.paint('bold', `Row ${rowsShown + index + 1}`);
+      return `${heading}\n${fieldLines(fields, screen, '  ')}`;
+    });
+    return texts.join('\n');
+  }
+
+  return {
+    rows(rows) {
+      page.push(...rows);
+      for (const cell of rows.flat()) characters += String(cell).length;
+      return page.length >= PAGE_ROWS || characters >= PAGE_CHARACTERS ? flush() : '';
+    },
+    end: flush,
+  };
+}
+
+function fieldsOf(column: string, cell: Cell, expand: boolean): Field[] {
+  if (isTime(cell)) return [[column, `${expand ? cell : toSecond(cell)} UTC`]];
+  const value = expand && JSON_COLUMNS.has(column) ? parsedCell(cell) : cell;
+  if (!isMap(value)) return [[column, cell]];
+  return Object.entries(value).map(([key, inner]) => [`${column}.${key}`, toText(inner)]);
+}
+
+/** Undefined when it would not fit. */
+function grid(names: string[], rows: Cell[][], screen: Screen): string | undefined {
+  const columns = names.map((name, index) =>
+    layOutColumn(
+      name,
+      rows.map((row) => row[index] ?? null),
+    ),
+  );
+  const width = columns.reduce((sum, column) => sum + column.width + GAP.length, -GAP.length);
+  if (width > (screen.width === Infinity ? WIDEST_PIPED_TABLE : screen.width)) return undefined;
+
+  const line = (index: number): string =>
+    columns
+      .map((column) => column.lines[index])
+      .join(GAP)
+      .trimEnd();
+  const rule = columns.map((column) => '-'.repeat(column.width)).join(GAP);
+  const body = rows.map((_row, index) => line(index + 1));
+  return `${[screen.paint('bold', line(0)), screen.paint('dim', rule), ...body].join('\n')}\n`;
+}
+
+/** The heading and the cells, padded to one width. */
+function layOutColumn(name: string, cells: Cell[]): { width: number; lines: string[] } {
+  const filled = cells.filter((cell) => cell !== null);
+  const holdsTimes = filled.length > 0 && filled.every(isTime);
+  const holdsNumbers = filled.length > 0 && filled.every((cell) => typeof cell === 'number');
+
+  const texts = [
+    oneLine(holdsTimes ? `${name} (UTC)` : name),
+    ...cells.map((cell) => (holdsTimes ? toSecond(oneLine(cell)) : oneLine(cell))),
+  ];
+  const width = Math.max(...texts.map(displayWidth));
+  const align = (text: string): string =>
+    holdsNumbers ? padding(text, width) + text : text + padding(text, width);
+  return { width, lines: texts.map(align) };
+}

@@ -1,0 +1,116 @@
+import type { SQLOutputValue, StatementSync } from 'node:sqlite';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { wrongUse } from '../../core/errors.ts';
+import { holdsStatement, prepareOne } from '../sqlite.ts';
+import { blindSpots } from './blind-spots.ts';
+import { openReader, type Reader, type ReaderOptions } from './reader.ts';
+import {
+  type Cell,
+  DEFAULT_ROW_LIMIT,
+  DEFAULT_TIMEOUT_SECONDS,
+  type Query,
+  type QueryEnd,
+  type RowReceiver,
+} from './source.ts';
+import { explainSqlError, queryRefused, queryTimedOut } from './sql-errors.ts';
+import { type Statement, viewStatement } from './view-sql.ts';
+
+const BATCH_CHARACTERS = 48 * 1024;
+
+/** Runs a query in this process. The time limit holds only between rows: see local.ts. */
+export async function executeQuery(
+  options: ReaderOptions,
+  query: Query,
+  receiver: RowReceiver,
+): Promise<QueryEnd> {
+  using reader = openReader(options);
+  try {
+    const isView = 'view' in query;
+    const statement = isView ? viewStatement(reader, query) : { parameters: [], ...query };
+    const prepared = prepareReading(reader, statement.sql);
+    const head = {
+      columns: distinctNames(prepared.columns().map((column) => column.name)),
+      warnings: [...reader.warnings, ...(isView ? blindSpots(reader.db, query) : [])],
+    };
+
+    const batches = readBatches(prepared, statement.parameters, query);
+    let next = batches.next();
+    await receiver.start(head);
+    while (!next.done) {
+      await receiver.rows(next.value);
+      await nextTurn();
+      next = batches.next();
+    }
+    return next.value;
+  } catch (error) {
+    throw explainSqlError(error, reader, 'sql' in query ? query.sql : '');
+  }
+}
+
+function prepareReading({ db }: Reader, sql: string): StatementSync {
+  if (!holdsStatement(sql)) throw wrongUse('the query is empty', 'give a view, or a SELECT');
+  const statement = prepareOne(db, sql);
+  // VACUUM meets the authorizer only once it runs.
+  if (statement.columns().length === 0) throw queryRefused();
+  statement.setReturnArrays(true);
+  statement.setReadBigInts(true);
+  return statement;
+}
+
+/** In a JSON object, a second `id` would replace the first. */
+function distinctNames(names: string[]): string[] {
+  const taken = new Set<string>();
+  return names.map((name) => {
+    let distinct = name;
+    for (let copy = 2; taken.has(distinct); copy++) distinct = `${name}_${copy}`;
+    taken.add(distinct);
+    return distinct;
+  });
+}
+
+function* readBatches(
+  statement: StatementSync,
+  parameters: Statement['parameters'],
+  { limit = DEFAULT_ROW_LIMIT, timeout_seconds = DEFAULT_TIMEOUT_SECONDS }: Query,
+): Generator<Cell[][], QueryEnd> {
+  let rowsLeft = limit === 'all' ? Infinity : limit;
+  let deadline = performance.now() + timeout_seconds * 1000;
+  let batch: Cell[][] = [];
+  let characters = 0;
+
+  for (const row of statement.iterate(...parameters) as Iterable<unknown>) {
+    if (rowsLeft-- === 0) break;
+    characters += convertCells(row as SQLOutputValue[]);
+    batch.push(row as Cell[]);
+    if (characters < BATCH_CHARACTERS) continue;
+
+    const pausedAt = performance.now();
+    if (pausedAt > deadline) throw queryTimedOut(timeout_seconds);
+    yield batch;
+    deadline += performance.now() - pausedAt;
+    batch = [];
+    characters = 0;
+  }
+  if (batch.length > 0) yield batch;
+  return { truncated: rowsLeft < 0 };
+}
+
+/** Makes each value a Cell, in place, and gives the row's rough size. */
+function convertCells(row: SQLOutputValue[]): number {
+  let characters = 0;
+  for (let index = 0; index < row.length; index++) {
+    const cell = toCell(row[index] ?? null);
+    row[index] = cell;
+    characters += typeof cell === 'string' ? cell.length + 4 : 4;
+  }
+  return characters;
+}
+
+function toCell(value: SQLOutputValue): Cell {
+  if (value === null || typeof value === 'string') return value;
+  if (typeof value === 'object') return Buffer.from(value).toString('hex');
+  const number = Number(value);
+  const isExact =
+    typeof value === 'bigint' ? Number.isSafeInteger(number) : Number.isFinite(number);
+  return isExact ? number : String(value);
+}

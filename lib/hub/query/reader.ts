@@ -1,0 +1,96 @@
+import { constants, DatabaseSync } from 'node:sqlite';
+import { KinenixError, type Problem } from '../../core/errors.ts';
+import { EXIT } from '../../core/exit-codes.ts';
+import { LIMITS } from '../../core/limits.ts';
+import { didYouMean } from '../../core/suggest.ts';
+import { BUSY_TIMEOUT_MS, explainDatabaseError, requireDatabase } from '../database.ts';
+import { storedNames } from '../sqlite.ts';
+import { createUserViews, isUserView } from '../user-views.ts';
+import { createViews, viewsAreCurrent } from '../views.ts';
+
+/** A connection that can only read. */
+export interface Reader extends Disposable {
+  db: DatabaseSync;
+  /** Every view and table that may be asked for. */
+  relations: string[];
+  warnings: Problem[];
+}
+
+export interface ReaderOptions {
+  path: string;
+  /** Old runs' logs were never redacted, so they read as NULL for all but the file's owner. */
+  showsRawLog?: boolean;
+}
+
+function openReadOnly(path: string): DatabaseSync {
+  requireDatabase(path);
+  return new DatabaseSync(path, {
+    readOnly: true,
+    timeout: BUSY_TIMEOUT_MS,
+    limits: { length: LIMITS.queryValueBytes, attach: 0 },
+  });
+}
+
+/** Nothing limits a statement's time here: users' SQL goes through a QuerySource. */
+export function openReader({ path, showsRawLog = false }: ReaderOptions): Reader {
+  let db: DatabaseSync | undefined;
+  try {
+    db = openReadOnly(path);
+    // Sorting in memory puts a runaway query under the memory cap instead of on the disk.
+    db.exec('PRAGMA temp_store = MEMORY');
+    if (!viewsAreCurrent(db)) createViews(db, 'temp');
+    const userViews = createUserViews(db, 'temp');
+    const stored = [...storedNames(db, 'view'), ...storedNames(db, 'table')];
+    const relations = [...stored.filter((name) => !isUserView(name)), ...userViews.names];
+    allowOnlyReading(db, showsRawLog, stored.filter(isUserView), userViews.names);
+    return { db, relations, warnings: userViews.warnings, [Symbol.dispose]: db.close.bind(db) };
+  } catch (error) {
+    db?.close();
+    throw explainDatabaseError(error, path);
+  }
+}
+
+const { SQLITE_OK, SQLITE_DENY, SQLITE_IGNORE } = constants;
+
+/** A read-only connection alone would still ATTACH, and VACUUM INTO a new file. */
+function allowOnlyReading(
+  db: DatabaseSync,
+  showsRawLog: boolean,
+  storedUserViews: string[],
+  userViews: string[],
+): void {
+  const withoutFile = new Set(storedUserViews.filter((name) => !userViews.includes(name)));
+  db.setAuthorizer((action, _table, column, _schema, view) => {
+    if (view !== null && withoutFile.has(view)) return SQLITE_DENY;
+    switch (action) {
+      case constants.SQLITE_READ:
+        return column === 'raw_log' && !showsRawLog ? SQLITE_IGNORE : SQLITE_OK;
+      case constants.SQLITE_SELECT:
+      case constants.SQLITE_RECURSIVE:
+      case constants.SQLITE_FUNCTION:
+        return SQLITE_OK;
+      default:
+        return SQLITE_DENY;
+    }
+  });
+}
+
+/** The view or table of that name, as the database spells it. */
+export function findRelation({ relations, warnings }: Reader, name: string): string {
+  const found = relations.find((relation) => relation.toLowerCase() === name.toLowerCase());
+  if (found) return found;
+  throw new KinenixError('NoSuchView', `there is no view or table '${name}'`, {
+    rootCause: warnings.find(({ message }) => message.includes(` ${name}.sql `))?.message,
+    fix: suggestRelation(name, relations),
+    exitCode: EXIT.notFound,
+  });
+}
+
+export function suggestRelation(name: string, relations: string[]): string {
+  return (
+    didYouMean(name, relations) ??
+    didYouMean(`v_${name}`, relations) ??
+    didYouMean(`custom_${name}`, relations) ??
+    "'kinenix hub query --list' shows them all"
+  );
+}

@@ -1,0 +1,84 @@
+import { spawn } from 'node:child_process';
+import { KinenixError } from '../../core/errors.ts';
+import { inMebibytes, LIMITS, limitExceeded } from '../../core/limits.ts';
+import { packagePath } from '../../core/package.ts';
+import type { ReaderOptions } from './reader.ts';
+import { DEFAULT_TIMEOUT_SECONDS, type Query, type QueryEnd, type RowReceiver } from './source.ts';
+import { queryTimedOut } from './sql-errors.ts';
+import { linesOf, readAnswerLines } from './wire.ts';
+
+/** What the query process reads from its standard input. */
+export interface QueryJob {
+  options: ReaderOptions;
+  query: Query;
+}
+
+let processesRunning = 0;
+
+/** Runs a query in a process of its own, since nothing short of SIGKILL interrupts node:sqlite. */
+export async function executeInSubprocess(
+  job: QueryJob,
+  receiver: RowReceiver,
+  signal?: AbortSignal,
+): Promise<QueryEnd> {
+  if (processesRunning >= LIMITS.concurrentQueries) {
+    const message = `the Hub is at its limit of ${LIMITS.concurrentQueries} queries at once`;
+    throw new KinenixError('TooManyQueries', message, { fix: 'Try again in a moment.' });
+  }
+  const script = packagePath('dist', 'bin', 'query-process.cjs');
+  const child = spawn(process.execPath, [script, String(process.pid)], {
+    signal,
+    killSignal: 'SIGKILL',
+  });
+  processesRunning++;
+
+  let complaint = '';
+  child.stderr.setEncoding('utf8').on('data', (text) => {
+    complaint += text;
+  });
+  const closed = new Promise((resolve) => child.on('close', resolve).on('error', resolve));
+  child.stdin.on('error', () => {}).end(JSON.stringify(job));
+
+  try {
+    const timeoutSeconds = job.query.timeout_seconds ?? DEFAULT_TIMEOUT_SECONDS;
+    const end = await readAnswerLines(withinTime(linesOf(child.stdout), timeoutSeconds), receiver);
+    if (end) return end;
+    await closed;
+    throw processDied(complaint.trim());
+  } finally {
+    child.kill('SIGKILL');
+    child.stdout.destroy();
+    processesRunning--;
+  }
+}
+
+/** Counts only the time spent waiting for a line, not the time that the receiver takes over it. */
+async function* withinTime(
+  lines: AsyncIterator<string>,
+  timeoutSeconds: number,
+): AsyncGenerator<string> {
+  let leftMs = timeoutSeconds * 1000;
+  for (;;) {
+    const askedAt = performance.now();
+    const next = await new Promise<IteratorResult<string>>((resolve, reject) => {
+      const timer = setTimeout(() => reject(queryTimedOut(timeoutSeconds)), Math.max(leftMs, 1));
+      lines
+        .next()
+        .then(resolve, reject)
+        .finally(() => clearTimeout(timer));
+    });
+    if (next.done) return;
+    leftMs -= performance.now() - askedAt;
+    yield next.value;
+  }
+}
+
+function processDied(complaint: string): KinenixError {
+  if (complaint.includes('out of memory')) {
+    const limit = inMebibytes(LIMITS.queryMemoryBytes);
+    return limitExceeded("the query's memory", limit, 'Sort or group fewer rows.');
+  }
+  return new KinenixError('QueryFailed', 'the process that ran the query was ended', {
+    rootCause: complaint || 'Something killed it, as the system does when memory runs out.',
+  });
+}
