@@ -1,3 +1,4 @@
+import { cached } from '../../expr/cached.ts';
 import {
   addDays,
   BUDDHIST_ERA_YEARS,
@@ -45,10 +46,10 @@ const WRITERS: Record<string, Writer> = {
   s: (moment) => String(Math.floor((moment.wall.getTime() - offsetOf(moment) * MINUTE_MS) / 1000)),
 };
 
-const CODES = Object.keys(WRITERS);
+const tokensOf = cached((format) => splitPattern(format, 'format', Object.keys(WRITERS)));
 
 export function formatMoment(moment: Moment, format: string): string {
-  return splitPattern(format, 'format', CODES)
+  return tokensOf(format)
     .map((token) => ('text' in token ? token.text : WRITERS[token.code]?.(moment, token.padded)))
     .join('');
 }

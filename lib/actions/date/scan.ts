@@ -1,3 +1,4 @@
+import { cached } from '../../expr/cached.ts';
 import { invalidDate, MONTHS, WEEKDAYS } from './calendar.ts';
 import { invalidPattern, splitPattern, type Token } from './pattern.ts';
 
@@ -53,11 +54,13 @@ const READERS: Record<string, Reader> = {
   ':z': { field: 'z', shape: OFFSET },
 };
 
+const expressionOf = cached(compile);
+
 export function scanDate(text: string, inputFormat: string | undefined): Fields {
   const tidy = text
     .replace(/\s+/g, ' ')
     .replace(/[๐-๙]/g, (digit) => String(digit.charCodeAt(0) - THAI_ZERO));
-  const fields = (inputFormat ? compile(inputFormat) : ISO).exec(tidy)?.groups;
+  const fields = (inputFormat ? expressionOf(inputFormat) : ISO).exec(tidy)?.groups;
   if (fields) return fields;
 
   if (inputFormat) {
