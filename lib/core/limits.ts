@@ -8,6 +8,7 @@ export const LIMITS = {
   nestingDepth: 32,
   subflowDepth: 32,
   expressionCharacters: 4000,
+  keysWithOperators: 50,
   builtTextCharacters: 64 * MEBIBYTE,
 
   tableRows: 1_000_000,

@@ -46,14 +46,16 @@ export function firstNumber(typed: string): Decimal | undefined {
   const run = DIGIT_RUN.exec(text);
   if (!run) return undefined;
 
-  // A no-break or thin space only ever groups thousands.
-  const digits = run[0].replace(/[\u00a0\u2009\u202f]/g, ',');
+  // A no-break or thin space groups thousands, and a comma beside it may be a decimal point.
+  const digits = run[0].includes(',') ? run[0] : run[0].replace(/[\u00a0\u2009\u202f]/g, ',');
   const size = parseDecimal(digits.replaceAll(',', ''));
   if (!size || !WELL_FORMED.test(digits)) throw unclearNumber(typed);
 
   const end = run.index + run[0].length;
   const before = text.slice(Math.max(0, run.index - CONTEXT_CHARACTERS), run.index);
   const after = text.slice(end, end + CONTEXT_CHARACTERS);
+  // Some accounting systems put the minus last, and some price tags put a dash there.
+  if (after === '-') throw unclearNumber(typed);
   const { units, scale } = shift(size, Number(EXPONENT.exec(after)?.[1] ?? 0));
   return { units: isNegative(before, digits, after) ? -units : units, scale };
 }
@@ -67,7 +69,7 @@ function isNegative(before: string, digits: string, after: string): boolean {
 
 function unclearNumber(text: string): KinenixError {
   return new KinenixError('NotANumber', `the number in '${text}' can be read in several ways`, {
-    rootCause: 'Its separators are not commas between thousands and one decimal point.',
-    fix: "Rewrite them first: number(replace(replace(x, '.', ''), ',', '.')) reads 1.234,5.",
+    rootCause: 'It is not written as -1,234.5 is: sign first, commas, then a decimal point.',
+    fix: "Rewrite it first: number(replace(replace(x, '.', ''), ',', '.')) reads 1.234,5.",
   });
 }

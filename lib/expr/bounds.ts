@@ -12,6 +12,14 @@ export function checkDepth(depth: number): void {
   throw limitExceeded("an expression's nesting", limit, 'Work it out in several steps.');
 }
 
+/** Each name such as `row.e-mail` costs its expression another parse. */
+export function checkLongerNames(count: number): void {
+  if (count <= LIMITS.keysWithOperators) return;
+  const what = 'the number of keys that hold an operator, in one expression,';
+  const fix = "Write them in brackets, as in row['e-mail'].";
+  throw limitExceeded(what, String(LIMITS.keysWithOperators), fix);
+}
+
 /** Called before the text is built. */
 export function checkTextLength(characters: number): void {
   if (characters <= LIMITS.builtTextCharacters) return;

@@ -61,7 +61,7 @@ const NOT_ASCII = /[\u0080-\uffff]/;
 /** Text as it is compared: in one case, and with `é` the same however it was typed. */
 function folded(value: Value): string {
   const text = toText(value).toLowerCase();
-  return NOT_ASCII.test(text) ? text.normalize() : text;
+  return NOT_ASCII.test(text) ? text.normalize().replaceAll('ς', 'σ') : text;
 }
 
 function equals(left: Value, right: Value, asText: boolean): boolean {
@@ -100,8 +100,15 @@ function findsText(
   return text[how](wanted) || text.trim()[how](wanted);
 }
 
+const SHORT_INTEGER = /^\d{1,15}$/;
+
+/** The usual case, several times faster than reading an exact decimal. */
+function fitsFloat(value: Value): boolean {
+  return typeof value === 'number' || (typeof value === 'string' && SHORT_INTEGER.test(value));
+}
+
 function numberOrder(left: Value, right: Value): number | undefined {
-  if (typeof left === 'number' && typeof right === 'number') return left - right;
+  if (fitsFloat(left) && fitsFloat(right)) return Number(left) - Number(right);
   const a = asAmount(left);
   const b = a && asAmount(right);
   if (!a || !b || (a.currency && b.currency && a.currency !== b.currency)) return undefined;

@@ -1,6 +1,6 @@
 import { KinenixError } from '../core/errors.ts';
 import { describeValue, isBlank, type Value } from '../core/value.ts';
-import { asAmount, firstNumber } from './amount.ts';
+import { type Amount, asAmount, firstNumber } from './amount.ts';
 import { notANumber, quotient, tidied } from './arithmetic.ts';
 import { compare } from './compare.ts';
 import { add, type Decimal, rounded, toValue } from './decimal.ts';
@@ -27,7 +27,7 @@ function ofFilledItems(apply: (items: Value[], call: FunctionCall) => Value): Bu
   };
 }
 
-function amountOf(value: Value, call: FunctionCall): Decimal {
+function amountOf(value: Value, call: FunctionCall): Amount {
   const amount = asAmount(value);
   if (!amount) throw notANumber(`${call.name}()`, value);
   return amount;
@@ -57,8 +57,18 @@ function blankResult(value: Value, call: FunctionCall): null {
 
 function total(items: Value[], call: FunctionCall): Decimal {
   let sum: Decimal = { units: 0n, scale: 0 };
-  for (const item of items) sum = add(sum, amountOf(item, call));
-  return sum;
+  const currencies = new Set<string>();
+  for (const item of items) {
+    const amount = amountOf(item, call);
+    if (amount.currency) currencies.add(amount.currency);
+    sum = add(sum, amount);
+  }
+  if (currencies.size <= 1) return sum;
+  const message = `${call.name}() cannot add up ${[...currencies].join(' and ')}`;
+  throw new KinenixError('NotANumber', message, {
+    rootCause: 'The amounts are in different currencies.',
+    fix: 'Pick the rows of one currency with where().',
+  });
 }
 
 function average(items: Value[], call: FunctionCall): Value {

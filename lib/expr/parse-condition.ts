@@ -26,7 +26,7 @@ function checkBrackets(source: string, tokens: Token[]): void {
 }
 
 function parseJoined(source: string, tokens: Token[], depth: number): Node {
-  const joiners = findJoiners(tokens);
+  const joiners = findJoiners(source, tokens);
   const tests = splitAt(tokens, joiners).map((test) => parseTest(source, test, depth));
 
   // `and` binds tighter, so it extends the last alternative, while `or` starts a new one.
@@ -40,9 +40,9 @@ function parseJoined(source: string, tokens: Token[], depth: number): Node {
 }
 
 /** An `and` or `or` joins only where a test stands on both sides: `Black and Decker` is text. */
-function findJoiners(tokens: Token[]): number[] {
+function findJoiners(source: string, tokens: Token[]): number[] {
   const candidates = outermost(tokens)
-    .filter(([index, { kind }]) => kind === 'joiner' && !awaitsValue(tokens[index - 1]))
+    .filter(([index, { kind }]) => kind === 'joiner' && !awaitsValue(tokens, index))
     .map(([index]) => index);
   const runs = splitAt(tokens, candidates);
   const firstTest = runs.findIndex(looksLikeTest);
@@ -50,12 +50,21 @@ function findJoiners(tokens: Token[]): number[] {
     const following = runs[run + 1] ?? [];
     // A last `or` is a test left unfinished, but `Portland OR` is a place.
     if (following.length === 0) return /^[a-z]/.test(tokens[index]?.text ?? '');
-    return run >= firstTest && looksLikeTest(following);
+    if (run < firstTest || !looksLikeTest(following)) return false;
+
+    // In `${a} == x or Black and Decker == ${b}`, either word could be the one that joins.
+    if (following[0]?.kind === 'word' && !looksLikeTest(runs[run] ?? [])) {
+      throw refuse(source, 'it is unclear where one test ends', 'Put the text in quotes.');
+    }
+    return true;
   });
 }
 
-function awaitsValue(previous: Token | undefined): boolean {
-  return previous === undefined || previous.kind === 'symbol';
+/** Whether a side must start at `index`, as in `${state} == OR`. */
+function awaitsValue(tokens: Token[], index: number): boolean {
+  const previous = tokens[index - 1];
+  if (previous?.kind !== 'operator') return previous === undefined || previous.kind === 'symbol';
+  return tokens[index - 2]?.kind === 'placeholder' && !isUnary(parseOperator(previous.text));
 }
 
 function looksLikeTest(tokens: Token[]): boolean {
@@ -104,6 +113,11 @@ function parseComparison(source: string, tokens: Token[], index: number, typed: 
   const operator = parseOperator(typed.text);
   if (left.length === 0 || (right.length === 0 && !isUnary(operator))) {
     throw refuse(source, `'${operator}' lacks a side`, "Add it; for a blank, write 'is empty'.");
+  }
+  const lastWord = left.at(-1)?.text ?? '';
+  if (left.length > 1 && /^(?:is|not)$/i.test(lastWord)) {
+    const fix = `Leave out '${lastWord}'; to negate a test, put not before it. ${QUOTE_IT}`;
+    throw refuse(source, `unknown operator '${lastWord} ${typed.text}'`, fix);
   }
   if (right.length > 0 && isUnary(operator)) {
     throw refuse(source, `text follows '${operator}'`, 'Join a second test with and, or.');

@@ -8,7 +8,7 @@ import { nested } from './parse-expression.ts';
 import { closingQuote, resolveEscapes, UNCLOSED_QUOTE_FIX } from './quotes.ts';
 
 const NUMBER = wordPattern(String.raw`\d+\.\d+|\.\d+|\d+`);
-const RESERVED = /^(?:and|or|not|in)$/;
+const RESERVED = /^(?:and|or|not|in|is)$/;
 const CONSTANTS = new Map([
   ['true', true],
   ['True', true],

@@ -22,14 +22,15 @@ export function parseRightSide(source: string, tokens: Token[], operator: Operat
   const indexes = commas.map(([index]) => index);
   const items = inner.length === 0 ? [] : splitAt(inner, indexes);
 
-  // Elsewhere brackets are text, as in `${subject} starts with [URGENT]`.
   const squared = bracketed && tokens[0]?.text === '[';
-  const seeks = operator === 'in' || operator === 'not in';
-  const equates = operator === '==' || operator === '!=';
-  const isList = seeks
-    ? squared || items.length > 1
-    : equates && squared && items.every(isConstant);
-  if (!isList) return parseSide(source, seeks && inner.length > 0 ? inner : tokens);
+  let isList = false;
+  if (operator === 'in' || operator === 'not in') {
+    isList = squared || items.length > 1 || (bracketed && inner[0]?.kind !== 'placeholder');
+  } else if (operator === '==' || operator === '!=') {
+    // Other brackets are text, as in `${tag} == [URGENT]`.
+    isList = squared && items.every(isConstant);
+  }
+  if (!isList) return parseSide(source, tokens);
   return { kind: 'list', items: items.map((item) => parseSide(source, item)) };
 }
 
@@ -64,7 +65,8 @@ function findMistake(source: string, tokens: Token[]): string | undefined {
   for (const [index, token] of tokens.entries()) {
     const [before, after] = [tokens[index - 1], tokens[index + 1]];
     const spaced = source[token.start - 1] === ' ' && source[token.end] === ' ';
-    if (token.kind === 'symbol' && (spaced || /^(?:[=!<>]=|&&|\|\|)/.test(token.text))) {
+    const isSymbol = token.kind === 'symbol' && (spaced || /^(?:[=!<>]=|&&|\|\|)/.test(token.text));
+    if (isSymbol || (token.kind === 'operator' && before?.kind === 'placeholder')) {
       return 'Give each test one operator, and join tests with the words and, or.';
     }
     if (token.kind === 'joiner' && NUMBER.test(after?.text ?? '') && isNumeric(before)) {
@@ -72,6 +74,9 @@ function findMistake(source: string, tokens: Token[]): string | undefined {
     }
     if (hasValue && isArithmetic(token, spaced, before, after)) {
       return 'Calculate inside one placeholder: ${a + b}.';
+    }
+    if (token.kind === 'placeholder' && after?.text === '[' && after.start === token.end) {
+      return 'Write the whole path inside the placeholder: ${rows[0]}.';
     }
     if (isFunction(token.text) && after?.text === '(' && after.start === token.end) {
       return `Call the function inside the placeholder: \${${token.text}(x)}.`;

@@ -1,5 +1,5 @@
 import { KinenixError } from '../core/errors.ts';
-import { checkSourceLength } from './bounds.ts';
+import { checkLongerNames, checkSourceLength } from './bounds.ts';
 import { type Cursor, skipSpaces, unexpected } from './cursor.ts';
 import type { LongerName, NameSite } from './names.ts';
 import type { Node } from './node.ts';
@@ -23,6 +23,7 @@ export function parseReading(source: string, given = new Map<number, string>()):
   const settled = new Map(given);
   let firstError: unknown;
   for (;;) {
+    checkLongerNames(settled.size);
     const cursor: Cursor = { source, at: 0, depth: 0, settled, sites: [] };
     try {
       const root = parseExpression(cursor);
@@ -65,7 +66,7 @@ function tryReading(source: string, settled: Map<number, string>): Reading | nul
   try {
     return parseReading(source, settled);
   } catch (error) {
-    if (error instanceof KinenixError) return null;
+    if (error instanceof KinenixError && error.name !== 'LimitExceeded') return null;
     throw error;
   }
 }

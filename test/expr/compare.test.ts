@@ -1,0 +1,103 @@
+import { test } from 'uvu';
+import { compare, parseOperator } from '../../lib/expr/compare.ts';
+import { checkExamples } from './examples.ts';
+
+process.env.TZ = 'Asia/Bangkok';
+
+function check(rows) {
+  const examples = rows.map((row) => [row.slice(0, 3), row[3]]);
+  checkExamples(([left, operator, right]) => compare(left, operator, right), examples);
+}
+
+test('two numbers compare as numbers', () => {
+  check([
+    ['10', '>', '9', true],
+    ['1,200', '==', 1200, true],
+    ['฿1200', '==', '1,200.00', true],
+    ['-$5', '<', '$-4', true],
+    [' 5 ', '==', 5, true],
+    ['0.0000001', '==', 1e-7, true],
+    ['1234567890123456789', '==', '1234567890123456788', false],
+    ['1234567890123456789', '>', '1234567890123456788', true],
+    ['1,5', '==', 15, false],
+    ['1,5', '>', 1, /'1,5', is neither a number/],
+    ['12E3', '==', 12000, false],
+    ['$5', '==', '฿5', false],
+    ['$5', '<', '฿6', /different currencies/],
+  ]);
+});
+
+test('anything else compares as text, ignoring case', () => {
+  check([
+    ['Été', '==', 'e\u0301te\u0301 ', true],
+    ['ΟΔΟΣ', 'contains', 'Σ', true],
+    [true, '==', 'TRUE', true],
+    [true, '==', 1, false],
+    [null, '==', '', true],
+    [null, '==', 0, false],
+    [[1, 'A'], '==', ['1.0', 'a'], true],
+    [{ a: 1, b: 2 }, '==', { b: 2, a: 1 }, true],
+    [{ a: null }, '==', { b: null }, false],
+  ]);
+});
+
+test('ISO dates and times compare as moments', () => {
+  check([
+    ['2027-01-04', '>', '2026-12-31', true],
+    ['2027-01-04T09:00+07:00', '<', '2027-01-04T03:00Z', true],
+    ['2027-01-04T09:00:00+0700', '==', '2027-01-04 02:00z', true],
+    ['2027-01-04T00:00-05', '==', '2027-01-04T05:00:00.000Z', true],
+    ['2027-01-04 09:00', '==', '2027-01-04T02:00Z', true],
+    ['2027-01-04', '<', '2027-01-04T00:00:00.001', true],
+    ['2027-01-04', '==', '2027-01-03T17:00Z', true],
+    ['2027-01', '<', '2027-02', true],
+    ['9:30', '<', '10:00', true],
+    ['2027-02-30', '>', '2027-01-01', /'2027-02-30', is neither/],
+    ['31/12/2026', '<', '2027-01-01', /'31\/12\/2026', is neither/],
+    ['2027-01-04', '>', 2026, /different kinds/],
+  ]);
+});
+
+test('a blank or a word has no order', () => {
+  check([
+    ['', '<', 5, /^NotComparable: cannot order '' against 5.*blank/],
+    [5, '>=', null, /an empty value/],
+    ['N/A', '>', 5, /'N\/A'/],
+    ['b', '>', 'a', /^NotComparable/],
+    [[1], '>', 0, /a list/],
+  ]);
+});
+
+test('in looks for an item of a list, a key of an object, or a piece of text', () => {
+  check([
+    [1, 'in', [10, 21], false],
+    ['1,200', 'in', [1200], true],
+    [1, 'in', '10, 21', true],
+    ['a', 'in', { A: 1 }, true],
+    [1, 'in', { a: 1 }, false],
+    ['', 'in', 'abc', false],
+    [' ', 'in', 'a b', true],
+    [null, 'in', ['', 'a'], true],
+    ['a', 'not in', null, true],
+    ['abc', 'starts with', null, false],
+    [' abc\n', 'ends with', 'C', true],
+  ]);
+});
+
+test('operators have word forms', () => {
+  checkExamples(parseOperator, [
+    ['==', '=='],
+    ['equals', '=='],
+    ['not_equals', '!='],
+    [' Greater Than ', '>'],
+    ['gte', '>='],
+    ['less_than_or_equal', '<='],
+    ['starts_with', 'starts with'],
+    ['not in', 'not in'],
+    ['is_not_empty', 'is not empty'],
+    ['greater_then', /^UnknownOperator.*Did you mean 'greater_than'/],
+    ['constructor', /^UnknownOperator/],
+  ]);
+});
+
+test.run();
