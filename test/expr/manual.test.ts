@@ -13,7 +13,7 @@ const scope = scopeOf(JSON.parse(page.match(/```json([^`]+)```/)[1]));
 const [templates, conditions] = page.split('\n## Conditions\n');
 
 function examplesIn(text) {
-  const rows = [...text.matchAll(/\| `([^`]+)` \| (?:`([^`]+)`|fails) \|$/gm)];
+  const rows = [...text.matchAll(/\| `([^`]+)` +\| (?:`([^`]+)`|fails) +\|$/gm)];
   assert.ok(rows.length > 10);
   return rows.map(([, example, result]) => [example, result ? JSON.parse(result) : /^Not/]);
 }
