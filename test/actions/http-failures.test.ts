@@ -44,17 +44,23 @@ test('a network error names its cause, and a POST that never left is tried again
 });
 
 test('an answer that is silent, stalls, breaks off or is no HTTP fails the step', async () => {
-  const { origin } = await webServer({ '/silent': silent, '/stalled': stalled, '/cut': cutShort });
+  const { origin } = await webServer({
+    '/silent': silent,
+    '/stalled': stalled,
+    '/cut': cutShort,
+    '/upgrade': reply(101, '', { connection: 'upgrade', upgrade: 'chat' }),
+  });
   const greeter = await listenOnLoopback(createServer((socket) => socket.write('220 Hello\r\n')));
   const outcomes = await tryEach('http.request', [
     { url: `${origin}/silent`, timeout: 0.2 },
     { url: `${origin}/stalled`, timeout: 0.5 },
     { url: `${origin}/cut` },
     { url: `http://127.0.0.1:${greeter}` },
+    { url: `${origin}/upgrade` },
   ]);
   assert.equal(
     outcomes.map(({ error }) => error.name),
-    ['NetworkTimeout', 'NetworkTimeout', 'ConnectionReset', 'BadResponse'],
+    ['NetworkTimeout', 'NetworkTimeout', 'ConnectionReset', 'BadResponse', 'NetworkError'],
   );
   assert.is(outcomes[0].error.message, `${origin}/silent did not answer within 0.2 s`);
 });

@@ -18,7 +18,7 @@ test('an answer is parsed when it is JSON, and long integers keep their digits',
   const outcomes = await callRoutes({
     '/json': reply(201, '\ufeff{"id": 1234567890123456789, "n": 5, "ชื่อ": "ไทย"}', JSON_TYPE),
     '/mislabelled': reply(200, '[1]', { 'content-type': 'text/html' }),
-    '/plain': reply(200, '12.50'),
+    '/plain': reply(200, '12.50', { 'set-cookie': 'x'.repeat(20_000) }),
     '/broken': reply(200, '{"a":', JSON_TYPE),
     '/empty': reply(204, '', { ...JSON_TYPE, 'content-encoding': 'br' }),
     '/thai': reply(200, Buffer.from([0xe4, 0xb7, 0xc2]), {
@@ -92,6 +92,16 @@ test("users' data stays text in a query and in headers", async () => {
   assert.is(badName.error.message, "'X Note:' is no header name");
   assert.match(noScheme.error.message, 'is no web address');
   assert.equal(others, []);
+});
+
+test('a # in a value does not cut the path short, and a whole address keeps its own', async () => {
+  const { origin, requests } = await webServer({});
+  const vars = { origin, id: 'A#1', link: `${origin}/page#top` };
+  await tryEach('http.request', [{ url: '${origin}/orders/${id}' }, { url: '${link}' }], { vars });
+  assert.equal(
+    requests.map(({ url }) => url),
+    ['/orders/A%231', '/page'],
+  );
 });
 
 test("status 400 and above fails with the server's reason, unless that is turned off", async () => {

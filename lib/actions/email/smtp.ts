@@ -15,6 +15,8 @@ const GREETING_TIMEOUT_MS = 30_000;
 /** Servers may scan a large mail for minutes before they answer. */
 const SILENCE_TIMEOUT_MS = 300_000;
 
+const HUNG_UP = Object.assign(new Error('connection closed'), { code: 'ECONNRESET' });
+
 /** Resolves once the server has taken the mail for every recipient. */
 export async function deliver(
   message: Message,
@@ -70,6 +72,8 @@ async function converse(
   };
   signal.addEventListener('abort', reject);
   connection.on('error', reject);
+  // nodemailer can close in mid-login without a word. When it has one, that comes in the same turn.
+  connection.on('end', () => setImmediate(reject, HUNG_UP));
   connection.connect((error) => {
     if (error) reject(error);
     else if (!login || !connection.allowsAuth) send();

@@ -11,6 +11,9 @@ export interface SendOptions {
   onSent(): void;
 }
 
+/** As much as a browser takes; the cookies of a single sign-on can pass Node's 16 KiB. */
+const MAX_HEADER_BYTES = 256 * 1024;
+
 const agents = new Map<string, Agent>();
 
 /** Whether sending the request twice could do its work twice. */
@@ -28,7 +31,7 @@ export async function send(request: Request, options: SendOptions): Promise<Inco
 
   const headers = Object.fromEntries(request.headers);
   if (body) headers['content-length'] = String(body.length);
-  const outgoing = httpRequest(url, { method, headers, agent });
+  const outgoing = httpRequest(url, { method, headers, agent, maxHeaderSize: MAX_HEADER_BYTES });
   const { promise, resolve, reject } = Promise.withResolvers<IncomingMessage>();
   const abort = (): void => {
     outgoing.destroy();
@@ -37,6 +40,11 @@ export async function send(request: Request, options: SendOptions): Promise<Inco
   };
   signal.addEventListener('abort', abort);
   outgoing.on('close', () => signal.removeEventListener('abort', abort));
+  // Unheard, this ends the request with neither a response nor an error.
+  outgoing.on('upgrade', (_response, socket) => {
+    socket.destroy();
+    reject(new Error('it switched to another protocol'));
+  });
   outgoing.on('finish', onSent).on('response', resolve).on('error', reject).end(body);
 
   try {
