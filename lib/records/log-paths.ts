@@ -20,7 +20,7 @@ export function flowLogFolder(logRoot: string, flowName: string): string {
   const safe = flowName.replace(/[\p{C}/\\:*?"<>|]|^[.\s-]|[.\s]$/gu, '_');
   const short = Array.from(safe).slice(0, MOST_NAME_CHARACTERS).join('');
   const unchanged = short === flowName && short !== '';
-  return resolve(logRoot, unchanged ? short : `${short}-${checksum(flowName)}`);
+  return resolve(logRoot, unchanged ? short : `${short}_${checksum(flowName)}`);
 }
 
 function checksum(text: string): string {

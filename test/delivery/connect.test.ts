@@ -1,0 +1,102 @@
+import { statSync } from 'node:fs';
+import { test } from 'uvu';
+import * as assert from 'uvu/assert';
+import { KINENIX_VERSION } from '../../lib/core/package.ts';
+import { API_KEY, selectIn, startHub } from '../support/hub.ts';
+import { closedPort } from '../support/loopback.ts';
+import { outboxOf, RUNS, reportingTo, serve, storedRun, worker } from './support.ts';
+
+const SAVED = 'home/.kinenix/connection.json';
+
+test('with no Hub, a run goes into the local database and counts as a heartbeat', async () => {
+  const space = worker(3);
+  assert.is((await space.run()).stderr, '');
+  assert.equal(selectIn(space, RUNS), [storedRun(3)]);
+  const [row] = selectIn(space, 'SELECT * FROM v_workers');
+  assert.equal(
+    [row.worker_id, row.kinenix_version, row.current_task],
+    ['test-worker', KINENIX_VERSION, null],
+  );
+  assert.match(row.os_info, 'Linux');
+  assert.equal(outboxOf(space), []);
+});
+
+test('after connect, runs go to that Hub, and its key is saved for the owner alone', async () => {
+  await using hub = await startHub();
+  const space = worker(3);
+  assert.is((await space.kinenix(['connect', `${hub.url}/`, '--key', API_KEY])).code, 0);
+  assert.equal(hub.select('SELECT worker_id FROM v_workers'), [{ worker_id: 'test-worker' }]);
+  assert.is(statSync(space.path(SAVED)).mode & 0o777, 0o600);
+
+  await space.run();
+  assert.equal(hub.select(RUNS), [storedRun(3)]);
+  const overridden = await space.kinenix(['connect', hub.url], {
+    KINENIX_HUB_URL: 'http://127.0.0.1:1',
+  });
+  assert.match(overridden.stderr, 'KINENIX_HUB_URL is set to something else');
+});
+
+test('connect saves nothing unless a Hub answers and accepts the key', async () => {
+  await using hub = await startHub();
+  const website = await serve((_request, response) => response.end('<h1>Welcome</h1>'));
+  const space = worker(2);
+  const cases = [
+    [[hub.url, '--key', 'wrong'], 6, 'refused the API key'],
+    [[hub.url], 6, 'there is no API key'],
+    [[website, '--key', API_KEY], 6, 'does not answer like a Kinenix Hub'],
+    [[`http://127.0.0.1:${await closedPort()}`, '--key', API_KEY], 6, 'refused the connection'],
+    [[hub.url.replace('http://', '')], 2, "is not a Hub's address"],
+    [[hub.url.replace('//', '//admin:hunter22@')], 2, 'cannot hold a user name or password'],
+  ];
+  for (const [args, code, reason] of cases) {
+    const result = await space.kinenix(['connect', ...args]);
+    assert.is(result.code, code);
+    assert.match(result.stderr, reason);
+    assert.not.match(result.stderr, 'hunter22');
+  }
+  assert.equal(space.find(SAVED), []);
+});
+
+test('a saved key goes to no other URL, and neither does a run that waits', async () => {
+  await using hub = await startHub();
+  const keysSeen = [];
+  const other = await serve((request, response) => {
+    keysSeen.push(request.headers['x-api-key']);
+    response.end('{"batches": true}');
+  });
+  const space = worker(2);
+  await space.kinenix(['connect', hub.url, '--key', API_KEY]);
+  assert.match(
+    (await space.run(['--hub', other])).stderr,
+    `there is no API key for the Hub at ${other}`,
+  );
+  assert.equal([...new Set(keysSeen)], [undefined]);
+
+  const synced = await space.kinenix(['sync']);
+  assert.match(synced.stderr, `1 run for another Hub, ${other}`);
+  assert.equal(hub.select(RUNS), []);
+  assert.is(outboxOf(space).length, 1);
+});
+
+test('with a wrong key, a large run is told so and waits for the right one', async () => {
+  await using hub = await startHub();
+  const space = worker(2000, reportingTo(hub.url));
+  assert.match(
+    (await space.run([], { KINENIX_HUB_API_KEY: 'wrong' })).stderr,
+    'refused the API key',
+  );
+  assert.is((await space.kinenix(['sync', '--quiet'])).stdout, '');
+  assert.equal(hub.select(RUNS), [storedRun(2000)]);
+});
+
+test('damaged settings fail no run, and their text is not shown', async () => {
+  const space = worker(2);
+  space.write(SAVED, '{"api_key": hunter22');
+  const result = await space.run();
+  assert.is(result.code, 0);
+  assert.match(result.stderr, /recorded in this machine's hub.db.*connection.json is damaged/);
+  assert.not.match(result.stderr, 'hunter22');
+  assert.equal(selectIn(space, RUNS), [storedRun(2)]);
+});
+
+test.run();
