@@ -5,7 +5,7 @@ export PATH := $(CURDIR)/.node/bin:$(CURDIR)/node_modules/.bin:$(PATH)
 NODE := .node/bin/node
 BIN := node_modules/.bin
 
-.PHONY: build chromium install uninstall install-service uninstall-service test lint format docs bench node
+.PHONY: build chromium demo install uninstall install-service uninstall-service test lint format docs bench node
 
 build: node_modules/.package-lock.json
 	@$(NODE) bin/build.ts
@@ -13,11 +13,16 @@ build: node_modules/.package-lock.json
 node:
 	@bin/setup-node
 
+# The last two flags matter when `npm install --global` builds a git checkout through `prepare`.
 node_modules/.package-lock.json: package-lock.json | node
-	npm ci --include=dev --ignore-scripts --no-audit --no-fund
+	npm ci --include=dev --ignore-scripts --no-audit --no-fund --global=false --prefix "$(CURDIR)"
 
 chromium:
 	@bin/setup-chromium
+
+demo: build chromium
+	bin/kinenix run docs/examples/quotes
+	bin/kinenix hub query v_failures --since yesterday
 
 install: build chromium
 	mkdir -p "$(PREFIX)/bin"

@@ -17,7 +17,15 @@ export function ownValue(map: ValueMap, key: string): Value | undefined {
 /** A value as it shows inside text: lists and objects as JSON, empty as ''. */
 export function toText(value: Value): string {
   if (value === null) return '';
+  if (typeof value === 'number') return numberText(value);
   return typeof value === 'object' ? JSON.stringify(value) : String(value);
+}
+
+/** Never with an exponent: no form field takes `1e-7`. */
+function numberText(number: number): string {
+  const text = String(number);
+  if (!text.includes('e')) return text;
+  return number.toLocaleString('en', { useGrouping: false, maximumSignificantDigits: 21 });
 }
 
 /** Missing, or text that holds only white space. */
