@@ -33,6 +33,7 @@ const SAVED_AS = {
   'blank rows': `\n,,\n${CLEAN.replaceAll('\n', '\n\n')} \n,,\n`,
   'padded headers': CLEAN.replace('id,name,qty', ' id\u00A0,\u200Bname , qty'),
   'spaces after commas': 'id, name, qty\n007, "สมชาย", 2\n008, 5" pipe, \n',
+  'spaces except before quotes': 'id, name, qty\n007, สมชาย, 2\n008,"5"" pipe", \n',
   'quotes everywhere': '"id","name","qty"\n"007","สมชาย","2"\n"008","5"" pipe",""\n',
   'a title': `Orders\n${CLEAN}`,
   'a padded title': `Orders,,\n,,\n${CLEAN}`,
@@ -48,8 +49,8 @@ for (const [how, content] of Object.entries(SAVED_AS)) {
   test(`reads the same rows from ${how}`, async () => assert.equal(await read(content), ROWS));
 }
 
-test('a header with no rows, and an empty file, are empty lists', async () => {
-  for (const content of ['a,b\n', 'a', 'Orders\n\na,b\n', 'Orders\na,b,c\n', '', '\uFEFF\n']) {
+test('a header with no rows is an empty list', async () => {
+  for (const content of ['a,b\n', 'a', 'Orders\n\na,b\n', 'Orders\na,b,c\n', '\uFEFF\n']) {
     assert.equal(await read(content), [], content);
   }
 });
@@ -94,6 +95,13 @@ test('a lone column is not split at a sign in one of its values', async () => {
 });
 
 const UNCLEAR = [
+  ['', 't.csv is empty: it has not even a header', 'again'],
+  ['a,b\n1,2\n\0\0', 'line 3 of t.csv holds a NUL character', 'encoding'],
+  [
+    'a,b\nx,"1,000.10"\ny,2.2\nรวม,"1,002.30"',
+    'line 4 of t.csv adds up the rows above it',
+    'total_row',
+  ],
   ['a,b,a\n1,2,3', "the header on line 1 of t.csv names 'a' twice"],
   ['a,b\n"x\r\ny",2\n\n1,2,3', 'line 5 of t.csv has 3 cells, but the header on line 1 has 2'],
   ['a,b,c\n1,2,\n1,Smith,John,', 'line 3 of t.csv has 4 cells, but the header on line 1 has 3'],
@@ -133,6 +141,17 @@ test('header_row and delimiter settle what is unclear', async () => {
     (await failure('a\n\n1', { header_row: 2 })).message,
     'line 2 of t.csv holds no header',
   );
+});
+
+test('total_row skips or keeps a last row of totals, and no other row', async () => {
+  const data = [
+    { id: 1, n: 2 },
+    { id: 2, n: 3 },
+  ];
+  assert.equal(await read('id,n\n1,2\n2,3\nTotal:,5', { total_row: 'skip' }), data);
+  assert.equal(await read('id,n\n1,2\n2,3', { total_row: 'skip' }), data);
+  assert.is((await read('id,n\n1,2\n2,3\nTotal,5', { total_row: 'keep' })).length, 3);
+  assert.is((await read('firm,n\nShell,2\nTotal,7')).length, 2);
 });
 
 test('a cell may start with a quote and span lines', async () => {

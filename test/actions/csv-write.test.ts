@@ -31,7 +31,7 @@ test('columns choose and order, and alone give a header', async () => {
   assert.is(await written({ data, columns: ['c', 'a', 'error'] }), 'c,a,error\r\n3,1,\r\n');
   assert.is(await written({ data, columns: 'b, a', delimiter: 'tab' }), 'b\ta\r\n2\t1\r\n');
   assert.is(await written({ data: [], columns: ['a', 'b'] }), 'a,b\r\n');
-  assert.is(await written({ data: [] }), '');
+  assert.is(await written({ data: [] }), '\r\n');
 });
 
 test('rows may be lists or single values', async () => {

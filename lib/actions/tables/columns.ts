@@ -23,7 +23,7 @@ export function nameColumns(
   grid: Grid,
   header: GridRow,
   body: GridRow[],
-  options: Omit<ReadingArguments, 'as_text'>,
+  options: ReadingArguments,
 ): Column[] {
   if (grid.unit === 'line') refuseExtraCells(grid, header, body);
   const vouched = options.header_row !== undefined;

@@ -6,7 +6,7 @@ export interface Dialect {
   delimiter: string;
   /** How many cells most lines have. */
   width: number;
-  /** Whether a space follows every delimiter, as people type it. */
+  /** Whether a space follows the delimiters, as people type it. */
   spaced: boolean;
 }
 
@@ -68,16 +68,20 @@ function tryDelimiter(sample: Buffer, delimiter: string): Trial {
   const byWidth = Map.groupBy(divided, (cells) => cells.length);
   const [usual = []] = [...byWidth.values()].sort((a, b) => b.length - a.length);
   const width = usual[0]?.length ?? 1;
-  const spaced =
-    usual.length > 1 &&
-    (width > 2 || records[0]?.length === width) &&
-    usual.every((cells) => cells.slice(1).every((cell) => /^ |^$/.test(cell)));
+  const spaced = (width > 2 || records[0]?.length === width) && isSpaced(usual);
 
   // A sign that turns up in a few values of a lone column is no delimiter.
   const isStray = records[0]?.length === 1 && divided.length < 2 && width < 3;
   const shares = [divided.length / records.length, usual.length / records.length];
   const evidence = isStray || width === 1 ? [0, 0, 0] : [...shares, width];
   return { delimiter, width, spaced, evidence };
+}
+
+function isSpaced([header = [], ...rows]: string[][]): boolean {
+  const startsWithSpace = (cell: string): boolean => cell.startsWith(' ');
+  const values = rows.flatMap((cells) => cells.slice(1)).filter((cell) => cell !== '');
+  const spacedCount = values.filter(startsWithSpace).length;
+  return header.slice(1).every(startsWithSpace) && spacedCount > values.length / 2;
 }
 
 function firstRecords(sample: Buffer, delimiter: string): string[][] {

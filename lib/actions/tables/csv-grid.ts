@@ -100,7 +100,8 @@ function unclosedQuote(grid: Grid, line: number): KinenixError {
 
 function refuseBinary({ path, text }: CsvSource): void {
   if (!text.includes('\0')) return;
-  throw new KinenixError('WrongEncoding', `${path} holds zero bytes, which CSV text does not`, {
+  const line = text.slice(0, text.indexOf('\0')).split(LINE_END).length;
+  throw new KinenixError('WrongEncoding', `line ${line} of ${path} holds a NUL character`, {
     rootCause: 'The file was saved as UTF-16, is damaged, or is no CSV file.',
     fix: ENCODING_FIX,
   });

@@ -1,4 +1,6 @@
+import { statSync } from 'node:fs';
 import type { ActionContext } from '../../core/action-context.ts';
+import { KinenixError } from '../../core/errors.ts';
 import type { ValueMap } from '../../core/value.ts';
 import { readEncoded } from '../files/encoding.ts';
 import { delimiterNamed, USUAL_DELIMITERS } from './csv-dialect.ts';
@@ -16,5 +18,11 @@ export async function readCsv(args: Arguments, context: ActionContext): Promise<
   const path = args.file_path;
   const delimiters = args.delimiter ? [delimiterNamed(args.delimiter)] : USUAL_DELIMITERS;
   const text = readEncoded(path, args.encoding);
+  if (text === '' && statSync(path).size === 0) {
+    throw new KinenixError('EmptyFile', `${path} is empty: it has not even a header`, {
+      rootCause: 'The export or the copy that should have filled it failed, or has not finished.',
+      fix: 'Make the file again. A table with no rows still has its header.',
+    });
+  }
   return gridToRows(await parseCsv({ path, text, delimiters }, context.signal), args, context);
 }

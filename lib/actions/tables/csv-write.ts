@@ -51,7 +51,9 @@ export async function writeCsv(args: Arguments, signal: AbortSignal): Promise<Va
 }
 
 function* fileChunks(table: OutgoingTable, style: Style, encoding: Encoding): Generator<Buffer> {
-  yield encode(encoding.mark, encoding);
+  // A file of no bytes at all is read as a failed export.
+  const isEmpty = table.names.length === 0 && table.rows.length === 0;
+  yield encode(encoding.mark + (isEmpty ? style.lineEnd : ''), encoding);
   for (const text of textChunks(table, style)) yield encode(text, encoding);
 }
 

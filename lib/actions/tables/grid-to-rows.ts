@@ -5,13 +5,14 @@ import { nameColumns } from './columns.ts';
 import { type Cell, cellText, checkSize, type Grid, type GridRow } from './grid.ts';
 import { findHeader } from './header-row.ts';
 import type { ReadingArguments } from './parameters.ts';
+import { settleTotalRow } from './total-row.ts';
 
 /** The rows that a flow gets, from CSV and xlsx alike. */
 export function gridToRows(grid: Grid, args: ReadingArguments, context: ActionContext): ValueMap[] {
   if (grid.rows.length === 0) return [];
   const headerIndex = findHeader(grid, args.header_row);
   const header = grid.rows[headerIndex] as GridRow;
-  const body = grid.rows.slice(headerIndex + 1);
+  const body = settleTotalRow(grid, grid.rows.slice(headerIndex + 1), args.total_row);
   if (headerIndex > 0) context.note({ header_row: header.number });
 
   const named = nameColumns(grid, header, body, args);

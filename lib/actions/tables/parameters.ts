@@ -16,6 +16,11 @@ export const READING = {
     minimum: 1,
     help: 'The row that names the columns, counted from 1. Found from the file when left out.',
   },
+  total_row: {
+    type: 'choice',
+    choices: ['skip', 'keep'],
+    help: 'What to do with a last row called Total. When left out, one that adds up is an error.',
+  },
 } as const satisfies Parameters;
 
 export const WRITING = {

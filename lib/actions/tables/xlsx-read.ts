@@ -21,6 +21,7 @@ export async function readXlsx(args: Arguments, context: ActionContext): Promise
   using archive = await openWorkbook(path, context.signal);
   const workbook = await describeWorkbook(archive);
   const sheet = chooseSheet(workbook, args.sheet_name, path);
+  if (workbook.sheets.length > 1) context.note({ sheet_name: sheet.name });
 
   const grid = emptyGrid(`sheet '${sheet.name}' in ${path}`, 'row');
   await streamRows(path, sheet.name, grid, context.signal);
