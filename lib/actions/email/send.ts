@@ -15,6 +15,7 @@ export async function sendMail(args: SendArguments, context: ActionContext): Pro
 
   if (args.dry_run) {
     if (!hasRecipient) context.warn(`a dry-run mail has no recipient. ${NAME_A_RECIPIENT}`);
+    context.note({ body: message.text ?? message.html ?? '' });
     return { status: 'simulated', ...describe(message), channel: 'dry_run' };
   }
 
