@@ -48,6 +48,7 @@ bench: build chromium
 lint: node_modules/.package-lock.json
 	$(BIN)/biome ci --error-on-warnings --colors=off
 	$(BIN)/tsc
+	$(BIN)/tsc --project lib/browser/page
 
 format: node_modules/.package-lock.json
 	$(BIN)/biome check --write

@@ -14,3 +14,13 @@ buildSync({
   define: { 'import.meta.dirname': '__dirname' },
   logLevel: 'warning',
 });
+
+// The script that web steps run inside each page.
+buildSync({
+  entryPoints: ['lib/browser/page/main.ts'],
+  outfile: 'dist/page.js',
+  bundle: true,
+  format: 'iife',
+  minifyWhitespace: true,
+  logLevel: 'warning',
+});

@@ -7,11 +7,13 @@ import { fileActions } from './file.ts';
 import { flowActions } from './flow.ts';
 import { httpActions } from './http.ts';
 import { logicActions } from './logic.ts';
+import { webActions } from './web.ts';
 
 // Validation loads every family, so each imports its libraries only inside `run`.
 const families: readonly (readonly Action[])[] = [
   logicActions,
   flowActions,
+  webActions,
   csvActions,
   excelActions,
   fileActions,

@@ -1,0 +1,128 @@
+import { type Action, defineAction } from '../../core/action.ts';
+import { inBrowser, TARGET, target, timeout } from './shared.ts';
+
+const click = defineAction({
+  name: 'web.click',
+  summary: 'Clicks an element once it is ready, and follows the click to a new page.',
+  parameters: {
+    ...target,
+    optional: {
+      type: 'boolean',
+      default: false,
+      help: 'Skip the click when the element does not show within `timeout`.',
+    },
+    wait_for_response: {
+      type: 'text',
+      help: 'Part of a URL: the step ends when a request for it has been answered.',
+    },
+    response_timeout: { ...timeout, help: 'Milliseconds for that answer; by default `timeout`.' },
+    dialog: {
+      type: 'choice',
+      choices: ['dismiss', 'accept'],
+      default: 'dismiss',
+      help: 'The answer to a `confirm` or `prompt` that the click raises.',
+    },
+    timeout,
+  },
+  needsOneOf: [TARGET],
+  result: '`status`: `clicked` or `skipped`.',
+  run: (args, context) =>
+    inBrowser(args, context, async (web, step) => {
+      const clicked = await web.click(step, web.parseTarget(args), {
+        optional: args.optional,
+        acceptsDialogs: args.dialog === 'accept',
+        responseUrlPart: args.wait_for_response,
+        responseTimeoutMs: args.response_timeout,
+      });
+      return { status: clicked ? 'clicked' : 'skipped' };
+    }),
+});
+
+const type = defineAction({
+  name: 'web.type',
+  summary: 'Replaces what a field holds, and checks that it kept the text.',
+  parameters: {
+    ...target,
+    text: {
+      type: 'text',
+      required: true,
+      help: 'The text; for a date or time field, in ISO form.',
+    },
+    secret: {
+      type: 'boolean',
+      default: false,
+      help: 'Keep the text out of all records, as it is for a password field.',
+    },
+    timeout,
+  },
+  needsOneOf: [TARGET],
+  run(args, context) {
+    if (args.secret) context.hideSecret(args.text);
+    return inBrowser(args, context, (web, step) =>
+      web.typeText(step, web.parseTarget(args), args.text),
+    );
+  },
+});
+
+const press = defineAction({
+  name: 'web.press',
+  summary: 'Presses a key, on an element or on whatever has the focus.',
+  parameters: {
+    key: { type: 'text', required: true, help: 'Such as `Enter`, `ArrowDown` or `Control+A`.' },
+    ...target,
+    timeout,
+  },
+  run: (args, context) =>
+    inBrowser(args, context, (web, step) => web.pressKey(step, args.key, web.optionalTarget(args))),
+});
+
+const hover = defineAction({
+  name: 'web.hover',
+  summary: 'Moves the pointer onto an element.',
+  parameters: { ...target, timeout },
+  needsOneOf: [TARGET],
+  run: (args, context) =>
+    inBrowser(args, context, (web, step) => web.hover(step, web.parseTarget(args))),
+});
+
+function checking(name: string, summary: string, checked: boolean): Action {
+  return defineAction({
+    name,
+    summary,
+    parameters: { ...target, timeout },
+    needsOneOf: [TARGET],
+    run: (args, context) =>
+      inBrowser(args, context, (web, step) => web.setChecked(step, web.parseTarget(args), checked)),
+  });
+}
+
+const check = checking('web.check', 'Makes sure that a checkbox or radio button is checked.', true);
+const uncheck = checking('web.uncheck', 'Makes sure that a checkbox is not checked.', false);
+
+const DIRECTIONS = { down: [0, 1], up: [0, -1], right: [1, 0], left: [-1, 0] } as const;
+
+const scroll = defineAction({
+  name: 'web.scroll',
+  summary: 'Scrolls the page by a distance, or to an element.',
+  parameters: {
+    direction: {
+      type: 'choice',
+      choices: ['down', 'up', 'right', 'left'],
+      default: 'down',
+      help: 'Which way, when no element is given.',
+    },
+    amount: { type: 'number', default: 500, minimum: 0, help: 'How far, in pixels.' },
+    ...target,
+    timeout,
+  },
+  run: (args, context) =>
+    inBrowser(args, context, (web, step) => {
+      const [x, y] = DIRECTIONS[args.direction];
+      return web.scroll(
+        step,
+        web.optionalTarget(args) ?? { x: x * args.amount, y: y * args.amount },
+      );
+    }),
+});
+
+export const inputActions = [click, type, press, hover, check, uncheck, scroll];

@@ -1,0 +1,100 @@
+import type { Scrape } from '../../browser/scrape.ts';
+import { defineAction } from '../../core/action.ts';
+import type { Arguments } from '../../core/parameter.ts';
+import { toText, type Value } from '../../core/value.ts';
+import { type Driver, inBrowser, TARGET, target, timeout } from './shared.ts';
+
+const rowParameters = {
+  add_columns: { type: 'object', help: 'Values to add to every row, such as `{"shop": "A"}`.' },
+  min_rows: {
+    type: 'integer',
+    default: 0,
+    minimum: 0,
+    help: 'Wait for this many rows, and fail with fewer.',
+  },
+  on_item_error: {
+    type: 'choice',
+    choices: ['fail', 'skip'],
+    default: 'fail',
+    help: 'What to do with a row that breaks a rule. Skips are counted in the log.',
+  },
+  rule_error: {
+    type: 'choice',
+    choices: ['technical', 'business'],
+    default: 'technical',
+    help: 'The type of failure when a rule or `min_rows` is broken.',
+  },
+  next_selector: {
+    type: 'parts',
+    help: 'The control for the next page, clicked until it is gone or disabled.',
+  },
+  max_pages: { type: 'integer', default: 20, minimum: 1, help: 'Fail when there are more pages.' },
+  timeout,
+} as const;
+
+type RowArguments = Arguments<typeof rowParameters> & Partial<Arguments<typeof target>>;
+
+function scrapeOf(
+  web: Driver,
+  args: RowArguments,
+  numeric: Value[] = [],
+  required: Value[] = [],
+): Scrape {
+  return {
+    target: web.parseTarget(args),
+    next: args.next_selector && web.parseSelector(args.next_selector),
+    maxPages: args.max_pages,
+    rules: {
+      numeric: numeric.map(toText),
+      required: required.map(toText),
+      addedColumns: args.add_columns ?? {},
+      minRows: args.min_rows,
+      skipsBadRows: args.on_item_error === 'skip',
+      isBusinessRule: args.rule_error === 'business',
+    },
+  };
+}
+
+const getTable = defineAction({
+  name: 'web.get_table',
+  summary: 'Reads a table, through all of its pages.',
+  parameters: {
+    ...target,
+    columns: {
+      type: 'any',
+      help: 'The headings to keep: a list, or a map that renames, as `{"Unit Price": "price"}`.',
+    },
+    numeric_columns: { type: 'list', help: 'Columns to read as `number()` does.' },
+    ...rowParameters,
+  },
+  needsOneOf: [TARGET],
+  result: 'A list of rows, keyed by heading.',
+  run: (args, context) =>
+    inBrowser(args, context, (web, step) => {
+      return web.scrapeTable(step, scrapeOf(web, args, args.numeric_columns), args.columns);
+    }),
+});
+
+const getList = defineAction({
+  name: 'web.get_list',
+  summary: 'Reads repeated items, such as cards, through all of their pages.',
+  parameters: {
+    selector: { ...target.selector, required: true, help: 'Matches each item.' },
+    fields: {
+      type: 'object',
+      required: true,
+      help: 'From each name to a selector in the item: `.price`, `a@href`, or `.` for its text.',
+    },
+    numeric_fields: { type: 'list', help: 'Fields to read as `number()` does.' },
+    required_fields: { type: 'list', help: 'Fields that no item may lack.' },
+    ...rowParameters,
+  },
+  result: 'A list of rows, keyed by field.',
+  run: (args, context) =>
+    inBrowser(args, context, (web, step) => {
+      const scrape = scrapeOf(web, args, args.numeric_fields, args.required_fields);
+      return web.scrapeList(step, scrape, args.fields);
+    }),
+});
+
+export const rowActions = [getTable, getList];

@@ -1,0 +1,39 @@
+import type * as DriverModule from '../../browser/driver.ts';
+import { DEFAULT_TIMEOUT_MS } from '../../browser/settings.ts';
+import type { WebStep } from '../../browser/step.ts';
+import type { ActionContext } from '../../core/action-context.ts';
+
+export type Driver = typeof DriverModule;
+
+export const timeout = {
+  type: 'number',
+  minimum: 0,
+  help: `Milliseconds to wait: ${DEFAULT_TIMEOUT_MS}, unless \`web.open\` gave another.`,
+} as const;
+
+export const target = {
+  selector: {
+    type: 'parts',
+    help: 'The element: CSS, XPath, `text=` or `role=`, chained by `>>`.',
+  },
+  label: { type: 'text', help: 'In place of `selector`: the label of the field.' },
+} as const;
+
+export const TARGET = ['selector', 'label'] as const;
+
+let driver: Driver | undefined;
+
+export async function loadDriver(): Promise<Driver> {
+  driver ??= await import('../../browser/driver.ts');
+  return driver;
+}
+
+/** Runs `work` in the current tab of the browser that is open. */
+export async function inBrowser<Result>(
+  args: { timeout: number | undefined },
+  context: ActionContext,
+  work: (web: Driver, step: WebStep) => Promise<Result>,
+): Promise<Result> {
+  const web = await loadDriver();
+  return web.runStep(context, args.timeout, (step) => work(web, step));
+}

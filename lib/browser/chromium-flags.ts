@@ -1,0 +1,76 @@
+const CONTACT_NOTHING = [
+  '--disable-background-networking',
+  '--disable-breakpad',
+  '--disable-client-side-phishing-detection',
+  '--disable-component-extensions-with-background-pages',
+  '--disable-component-update',
+  '--disable-default-apps',
+  '--disable-domain-reliability',
+  '--disable-extensions',
+  '--disable-field-trial-config',
+  '--disable-sync',
+  '--metrics-recording-only',
+  '--no-pings',
+];
+
+const ASK_NOTHING = [
+  '--disable-hang-monitor',
+  '--disable-popup-blocking',
+  '--disable-prompt-on-repost',
+  '--disable-search-engine-choice-screen',
+  '--no-default-browser-check',
+  '--no-first-run',
+  '--no-startup-window',
+  '--password-store=basic',
+];
+
+const NEVER_SLOW_DOWN = [
+  '--disable-background-timer-throttling',
+  '--disable-backgrounding-occluded-windows',
+  '--disable-ipc-flooding-protection',
+  '--disable-renderer-backgrounding',
+  '--disable-smooth-scrolling',
+];
+
+const UNWANTED_FEATURES = [
+  // These reach for Google's servers.
+  'AutofillServerCommunication',
+  'MediaRouter',
+  'NetworkTimeServiceQuerying',
+  'OptimizationHints',
+  'Translate',
+  // These change which page an address gives, or keep an old one on show.
+  'BackForwardCache',
+  'HttpsUpgrades',
+  'PaintHolding',
+  'Prerender2',
+  // These cost a frame after each input, and new machinery for each page.
+  'DeferRendererTasksAfterInput',
+  'RenderDocument',
+];
+
+const HEADLESS = [
+  '--headless',
+  '--disable-gpu',
+  '--hide-scrollbars',
+  '--mute-audio',
+  // Pages show their desktop layout only to a browser that has a mouse.
+  '--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4',
+];
+
+export function chromiumFlags(profile: string, headless: boolean): string[] {
+  return [
+    // A port would let any local user into the session, and the browser would outlive a killed run.
+    '--remote-debugging-pipe',
+    `--user-data-dir=${profile}`,
+    '--window-size=1280,720',
+    '--disable-dev-shm-usage',
+    `--disable-features=${UNWANTED_FEATURES.join()}`,
+    ...CONTACT_NOTHING,
+    ...ASK_NOTHING,
+    ...NEVER_SLOW_DOWN,
+    ...(headless ? HEADLESS : []),
+    // Chromium refuses to start its sandbox as root.
+    ...(process.getuid?.() === 0 ? ['--no-sandbox'] : []),
+  ];
+}

@@ -1,0 +1,95 @@
+import { DocumentGone, unlessGone } from './frame.ts';
+import type { Outcome, Point } from './page-api.ts';
+import type { Target } from './selector/types.ts';
+import { unlessClosed, withInput } from './settle.ts';
+import { answered, renewed, type WebStep } from './step.ts';
+import { attempt, type Spot, type Tried, waitUntil, withOutcome } from './wait.ts';
+
+export interface PressOptions {
+  acceptsDialogs?: boolean;
+  /** Runs just before the press goes out. */
+  beforePress?: () => void;
+}
+
+export async function hover(step: WebStep, target: Target): Promise<void> {
+  const { done: point, frame } = await waitUntil(step, target, async (round) => {
+    const aimed = await attempt(step, target, 'aimToHover', { round });
+    return 'done' in aimed ? inTab(step, aimed, aimed.done) : aimed;
+  });
+  await withInput(step, frame, async () => {
+    const move = step.tab.channel.send('Input.dispatchMouseEvent', {
+      type: 'mouseMoved',
+      ...point,
+    });
+    await answered(step, move);
+  });
+}
+
+export async function tryClick(
+  step: WebStep,
+  target: Target,
+  round: number,
+  options?: PressOptions,
+): Promise<Tried<null>> {
+  return pressAimed(step, await attempt(step, target, 'aim', { round }), options);
+}
+
+/** Presses where a job has aimed. An obstacle means that no click reached the page. */
+export async function pressAimed(
+  step: WebStep,
+  aimed: Tried<Point | null>,
+  options: PressOptions = {},
+): Promise<Tried<null>> {
+  if (!('done' in aimed)) return aimed;
+  if (!aimed.done) return withOutcome(aimed, { done: null });
+  const located = await inTab(step, aimed, aimed.done);
+  if (!('done' in located)) {
+    await answered(step, unlessGone(aimed.frame.call('endPress')));
+    return located;
+  }
+
+  step.browser.dialogs.accepting = options.acceptsDialogs ?? false;
+  options.beforePress?.();
+  // From here on, the time goes to the page that the click leads to.
+  const pressing = renewed(step);
+  const outcome = await withInput(pressing, aimed.frame, () =>
+    press(pressing, aimed, located.done),
+  );
+  return withOutcome(aimed, outcome);
+}
+
+/** Carries a point out through the frames around it, none of which may be covered there. */
+async function inTab(step: WebStep, spot: Spot, inner: Point): Promise<Tried<Point>> {
+  let point = inner;
+  for (const frame of spot.outerFrames) {
+    const outcome = await answered(step, unlessGone(frame.call('pointFromFrame', point)));
+    if (!outcome) return withOutcome(spot, { obstacle: { kind: 'navigating' } });
+    if (!('done' in outcome)) return withOutcome(spot, outcome);
+    point = outcome.done;
+  }
+  return withOutcome(spot, { done: point });
+}
+
+async function press(step: WebStep, { frame }: Spot, point: Point): Promise<Outcome<null>> {
+  const { channel } = step.tab;
+  const button = { ...point, button: 'left', clickCount: 1 } as const;
+
+  async function sendEvents(): Promise<void> {
+    // Lets the call that awaits the outcome go out first.
+    await new Promise(setImmediate);
+    await Promise.all([
+      channel.send('Input.dispatchMouseEvent', { type: 'mouseMoved', ...point }),
+      channel.send('Input.dispatchMouseEvent', { type: 'mousePressed', buttons: 1, ...button }),
+      channel.send('Input.dispatchMouseEvent', { type: 'mouseReleased', buttons: 0, ...button }),
+    ]);
+    // Its answer comes after word of any request or navigation that the click began.
+    await unlessGone(frame.call('endPress'));
+  }
+
+  const calls = Promise.all([unlessGone(frame.call('pressOutcome')), sendEvents()]);
+  const results = await unlessClosed(step, answered(step, calls));
+  if (results?.[0]) return results[0];
+  if (!results || frame.removed) return { done: null };
+  // It may have landed, so it is not sent again; it may not have, so it is no success.
+  throw new DocumentGone();
+}

@@ -1,0 +1,131 @@
+import type { ActionContext } from '../core/action-context.ts';
+import { KinenixError } from '../core/errors.ts';
+import type { ValueMap } from '../core/value.ts';
+import { resolveAddress } from './address.ts';
+import type { Browser } from './browser.ts';
+import { Deadline, TIME_UP } from './deadline.ts';
+import { placeOf } from './evidence.ts';
+import { type LoadStage, unlessGone } from './frame.ts';
+import { navigationFailed } from './navigation-errors.ts';
+import { runStep, sessionOf } from './run-step.ts';
+import { BrowserSession } from './session.ts';
+import { DEFAULT_TIMEOUT_MS, SESSION_NAME } from './settings.ts';
+import { settle } from './settle.ts';
+import { answered, noResponse, renewed, until, type WebStep } from './step.ts';
+
+const STAGES = {
+  commit: 'commit',
+  domcontentloaded: 'DOMContentLoaded',
+  load: 'load',
+  networkidle: 'networkIdle',
+} as const;
+
+export interface Visit {
+  /** None: a blank tab. */
+  url: string | undefined;
+  inNewTab: boolean;
+  waitUntil: keyof typeof STAGES;
+  headless: boolean | undefined;
+  timeoutMs: number | undefined;
+}
+
+/** Opens the browser and a tab as far as needed, and loads the page. */
+export async function visit(context: ActionContext, request: Visit): Promise<ValueMap> {
+  const { url, inNewTab, waitUntil, headless, timeoutMs } = request;
+  const folders = [context.directory, context.bundleDirectory];
+  const address = url === undefined ? undefined : resolveAddress(url, folders);
+
+  const session = sessionOf(context) ?? new BrowserSession();
+  if (!sessionOf(context)) context.sessions.set(SESSION_NAME, session);
+  if (inNewTab) session.timeoutMs = timeoutMs ?? session.timeoutMs;
+  const browser = await session.running(context, headless);
+
+  const old = browser.currentTab;
+  const isBroken = old !== undefined && (old.crashed || old.frozen);
+  if (isBroken) browser.discard(old);
+  if (inNewTab || !old || isBroken) await openTab(browser, context.signal);
+
+  if (address === undefined) return { url: 'about:blank', title: '', status: null };
+  return runStep(context, timeoutMs, (step) => navigate(step, address, STAGES[waitUntil]));
+}
+
+async function openTab(browser: Browser, signal: AbortSignal): Promise<void> {
+  const deadline = new Deadline(DEFAULT_TIMEOUT_MS, signal);
+  const created = await deadline.race(
+    browser.channel.send('Target.createTarget', { url: 'about:blank' }),
+  );
+  const id = created === TIME_UP ? undefined : created.targetId;
+  const tab = await browser.until(deadline, () => browser.tabs.find((each) => each.id === id));
+  if (tab && (await deadline.race(tab.ready)) !== TIME_UP) return browser.turnTo(tab);
+
+  const frozen = new KinenixError('BrowserFrozen', 'the browser did not open a new tab', {
+    rootCause: 'Chromium has stopped answering, or the machine is overloaded.',
+    fix: "Check the machine's memory and load. The next web.open or web.goto starts afresh.",
+  });
+  browser.channel.end(frozen);
+  throw frozen;
+}
+
+async function navigate(first: WebStep, url: string, stage: LoadStage): Promise<ValueMap> {
+  const { channel, frames, requests } = first.tab;
+  const { main } = frames;
+  // Leaving the page would cancel a save that the last click began.
+  if (requests.pending.size > 0) await settle(first, 'commit');
+
+  const step = renewed(first);
+  const documentsBefore = main.documents;
+  requests.watching = true;
+  step.browser.dialogs.accepting = false;
+  const { errorText, loaderId, isDownload } = await requestPage(step, url);
+  if (isDownload)
+    return {
+      ...(await answered(step, placeOf(step.browser, step.tab))),
+      status: main.response.status,
+    };
+
+  const hasArrived = (): boolean => main.documents > documentsBefore;
+  if (errorText) {
+    // Until Chromium's error page is there, it could cancel the next step's navigation.
+    if (!errorText.includes('ABORTED')) await until(step, hasArrived);
+    throw navigationFailed(url, { status: main.response.status, error: errorText });
+  }
+  // A move to a #fragment has no loader, and no new document.
+  if (loaderId && !(await until(step, () => hasArrived() && main.hasReached(stage)))) {
+    throw main.navigation ? noResponse(step, main.navigation.url) : loadTimeout(step, url, stage);
+  }
+  if (stage !== 'commit') await settle(step, loaderId ? stage : 'commit');
+  if (main.unreachableUrl) throw navigationFailed(main.unreachableUrl, main.response);
+  if (channel.ended) throw channel.ended;
+  return { ...(await placeNow(step)), status: main.response.status };
+}
+
+async function requestPage(
+  step: WebStep,
+  url: string,
+): Promise<{ errorText?: string; loaderId?: string; isDownload?: boolean }> {
+  try {
+    const answer = await step.deadline.race(step.tab.channel.send('Page.navigate', { url }));
+    if (answer === TIME_UP) throw noResponse(step, url);
+    return answer;
+  } catch (thrown) {
+    // After a stop signal, Finally needs a page that answers.
+    step.tab.channel.post('Page.stopLoading');
+    throw thrown;
+  }
+}
+
+export async function placeNow(step: WebStep): Promise<{ url: string; title: string }> {
+  const place = await answered(step, unlessGone(step.tab.frames.main.call('place')));
+  return place ?? answered(step, placeOf(step.browser, step.tab));
+}
+
+function loadTimeout({ deadline }: WebStep, url: string, stage: LoadStage): KinenixError {
+  const message = `${url} did not finish loading in ${deadline.timeoutMs} ms`;
+  const neverIdle = stage === 'networkIdle';
+  return new KinenixError('NavigationTimeout', message, {
+    rootCause: neverIdle
+      ? 'The page came, but it never stopped making requests.'
+      : 'The page began to come, but a part of it, such as an image or a script, is still awaited.',
+    fix: `Raise timeout, or use web.goto with wait_until: ${neverIdle ? 'load' : 'domcontentloaded'}.`,
+  });
+}

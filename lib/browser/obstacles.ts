@@ -1,0 +1,137 @@
+import { type ErrorFacts, KinenixError } from '../core/errors.ts';
+import { didYouMean } from '../core/suggest.ts';
+import { listed } from '../core/words.ts';
+import type { Obstacle, Refusal } from './page-api.ts';
+import { invalidSelector } from './selector/parse.ts';
+
+const REFUSALS: readonly Refusal['kind'][] = [
+  'badSelector',
+  'wrongElement',
+  'badValue',
+  'manyOptions',
+];
+const MOST_OPTIONS_SHOWN = 30;
+
+export function isFinal({ kind }: Obstacle): boolean {
+  return REFUSALS.some((refusal) => refusal === kind);
+}
+
+export interface Circumstances {
+  /** The target, as messages name it. */
+  shown: string;
+  waitedMs: number;
+  /** What the page has that resembles a target that is missing. */
+  nearby?: string[];
+}
+
+export function explainObstacle(obstacle: Obstacle, circumstances: Circumstances): KinenixError {
+  const { shown, waitedMs, nearby = [] } = circumstances;
+  const still = (name: string, state: string, facts: ErrorFacts): KinenixError =>
+    new KinenixError(name, `${shown} is still ${state} after ${waitedMs} ms`, facts);
+
+  switch (obstacle.kind) {
+    case 'missing':
+      return new KinenixError('ElementNotFound', `nothing matches ${shown} after ${waitedMs} ms`, {
+        rootCause: `The page has no such element${nearby[0] ? `; the nearest: ${nearby.join(', ')}` : ''}.`,
+        fix: "Check in the screenshot that this is the right page, then correct the selector. Inside an iframe, write 'iframe >> ...'.",
+      });
+    case 'navigating':
+      return still('PageKeepsLoading', 'out of reach', {
+        rootCause: 'The page, or the frame that should hold it, keeps loading or being replaced.',
+        fix: 'Check whether the site redirects in a circle; if it is only slow, raise timeout.',
+      });
+    case 'hidden':
+      return still('ElementHidden', 'hidden', {
+        rootCause: `${obstacle.element} is in the page, but is not shown.`,
+        fix: 'First open the menu, tab or section that holds it, or aim at the visible control.',
+      });
+    case 'disabled':
+      return still('ElementDisabled', 'disabled', {
+        rootCause: `The page keeps ${obstacle.element} disabled.`,
+        fix: 'Look in the screenshot for a field that is empty or refused, and fill that in first.',
+      });
+    case 'readOnly':
+      return still('ElementReadOnly', 'read-only', {
+        rootCause: `${obstacle.element} takes no typing.`,
+        fix: 'Use the control that sets it, such as a date picker, or first switch the form to editing.',
+      });
+    case 'moving':
+      return still('ElementMoving', 'moving', {
+        rootCause: `${obstacle.element} never stood still long enough to be pressed.`,
+        fix: 'Stop the animation first, or use web.press with the key Enter on it.',
+      });
+    case 'covered':
+      return still('ElementCovered', `covered by ${obstacle.by}`, {
+        rootCause: `${obstacle.by} lies over ${obstacle.element}, and would get the click.`,
+        fix: 'Close it first; if it shows only at times, with a web.click that has optional: true.',
+      });
+    case 'outOfView':
+      return still('ElementOutOfView', 'out of view', {
+        rootCause: `${obstacle.element} lies outside the window, where no scrolling reaches.`,
+        fix: 'First open the drawer or slide that holds it.',
+      });
+    case 'unfocusable':
+      return still('ElementNotFocusable', 'refusing the focus', {
+        rootCause: `${obstacle.element} takes no keys, or the page moves the focus away from it.`,
+        fix: 'Close any open dialog first, or aim at the field that really takes the keys.',
+      });
+    case 'present':
+      return still('ElementStillPresent', 'there', {
+        rootCause: `${obstacle.element} did not go away.`,
+        fix: 'Look in the screenshot for what the page is waiting on; if it is only slow, raise timeout.',
+      });
+    case 'notChosen':
+      return new KinenixError('OptionNotTaken', `${shown} did not keep the option chosen`, {
+        rootCause: `${obstacle.element} was chosen, but the page ignored it or set the list back.`,
+        fix: 'Look in the screenshot for why; the choice may depend on another field.',
+      });
+    case 'noOption':
+      return new KinenixError('OptionNotFound', `option ${obstacle.wanted} not found in ${shown}`, {
+        rootCause: offered(obstacle.options),
+        fix: optionFix(obstacle.wanted, obstacle.options),
+      });
+    case 'disabledOption':
+      return new KinenixError(
+        'OptionDisabled',
+        `option ${obstacle.wanted} is disabled in ${shown}`,
+        {
+          rootCause: offered(obstacle.options),
+          fix: 'Choose another, or first fill in the field that it depends on.',
+        },
+      );
+    case 'manyOptions':
+      return new KinenixError(
+        'OptionAmbiguous',
+        `${obstacle.wanted} fits several options of ${shown}`,
+        {
+          rootCause: `It could mean any of: ${listed(obstacle.options, MOST_OPTIONS_SHOWN)}.`,
+          fix: "Give the option's whole name.",
+        },
+      );
+    case 'wrongElement':
+      return new KinenixError('WrongElement', `${shown} is not ${obstacle.expected}`, {
+        rootCause: `It matches ${obstacle.element}.`,
+        fix: 'Aim the step at the control itself, or use the action that suits this element.',
+      });
+    case 'badValue':
+      return new KinenixError('ValueRefused', `${shown} does not take that value`, {
+        rootCause: `${obstacle.element} takes only a value like ${obstacle.example}.`,
+        fix: 'Give it in that form, whatever the page shows; date.calc converts dates.',
+      });
+    case 'badSelector':
+      return invalidSelector(shown, obstacle.fault);
+  }
+}
+
+function offered(options: string[]): string {
+  if (options.length === 0) return 'The list showed no options at all.';
+  return `The list offers: ${listed(options, MOST_OPTIONS_SHOWN)}.`;
+}
+
+function optionFix(wanted: string, options: string[]): string {
+  if (options.length === 0) {
+    return 'Fill in the field that the list depends on first. A list that fills as one types needs web.choose with search: true.';
+  }
+  const guess = didYouMean(wanted.slice(1, -1), options);
+  return `Correct the value, or have the option added to the site${guess ? `; ${guess}` : '.'}`;
+}

@@ -1,0 +1,116 @@
+import type { JobResult, Typed } from '../page-api.ts';
+import { controlOf, describe, Hindered, hindered, requireEnabled, wrongElement } from './state.ts';
+import { shownText } from './text.ts';
+import { descendants, encloses, focusedElement } from './tree.ts';
+
+const TAKES_KEYS = /^(?:text|search|email|password|tel|url|number)$/;
+const VALUE_EXAMPLES: Record<string, string> = {
+  date: '2027-01-31',
+  time: '14:30',
+  'datetime-local': '2027-01-31T14:30',
+  month: '2027-01',
+  week: '2027-W05',
+  color: '#336699',
+  range: 'a number within its range and on its step',
+};
+
+interface Typing {
+  field: Element;
+  outcome: PromiseWithResolvers<Typed>;
+  state: 'awaited' | 'arrived' | 'strayed';
+}
+
+let typing: Typing | undefined;
+
+/** Keeps text out of another field, should the focus move before the text arrives. */
+export function listenForTyping(): void {
+  addEventListener('beforeinput', onBeforeInput, true);
+}
+
+function onBeforeInput(event: InputEvent): void {
+  const current = typing;
+  if (current?.state !== 'awaited' || !event.isTrusted) return;
+  const [target] = event.composedPath();
+  const { field } = current;
+  const isOnTarget =
+    target instanceof Element && (encloses(field, target) || encloses(target, field));
+  current.state = isOnTarget ? 'arrived' : 'strayed';
+  if (!isOnTarget) {
+    event.preventDefault();
+    event.stopImmediatePropagation();
+  }
+  // By then the page's handlers have run, and have had their say on the value.
+  setTimeout(() => report(current));
+}
+
+/** The element itself, its label's control, or the only such control inside it. */
+export function controlIn(element: Element, css: string): Element {
+  const control = controlOf(element);
+  if (control.matches(css)) return control;
+  const inside = descendants(element, css).take(2).toArray();
+  return inside.length === 1 && inside[0] ? inside[0] : control;
+}
+
+export function beginTyping(element: Element, text: string): JobResult<'beginTyping'> {
+  const isEditor = element instanceof HTMLElement && element.isContentEditable;
+  const field = isEditor ? element : controlIn(element, 'input:not([type=hidden]), textarea');
+  const type = field instanceof HTMLInputElement ? field.type : 'text';
+  const example = VALUE_EXAMPLES[type];
+  const isField = field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement;
+  if (!(isField || isEditor) || !(example || TAKES_KEYS.test(type))) {
+    throw wrongElement(field, 'a text field');
+  }
+  requireEnabled(field);
+  if (field.matches('[readonly], [aria-readonly=true]')) throw hindered('readOnly', field);
+
+  focus(field);
+  if (example) setValue(field as HTMLInputElement, text.trim(), example);
+  else if (isField) field.select();
+  else getSelection()?.selectAllChildren(field);
+  listenForTyping();
+  typing = example ? undefined : { field, outcome: Promise.withResolvers(), state: 'awaited' };
+  return { isPassword: type === 'password', needsKeys: !example };
+}
+
+export function typingOutcome(): Promise<Typed> {
+  return typing?.outcome.promise ?? Promise.reject(new Error('no typing has begun'));
+}
+
+/** Text that never came, or a Delete in an empty field, raises no event to report on. */
+export function endTyping(): void {
+  if (typing?.state !== 'awaited') return;
+  report(typing);
+  typing = undefined;
+}
+
+function report({ field, outcome, state }: Typing): void {
+  outcome.resolve({
+    arrived: state === 'arrived' || (state === 'awaited' && focusedElement() === field),
+    holds: shownText(field),
+    maxLength: Number(field.getAttribute('maxlength') ?? -1),
+  });
+}
+
+export function focus(element: Element): void {
+  const host = element.closest('[contenteditable]') ?? element;
+  (host as HTMLElement).focus();
+  const focused = focusedElement();
+  if (!focused || !encloses(host, focused)) throw hindered('unfocusable', element);
+}
+
+function setValue(input: HTMLInputElement, value: string, example: string): void {
+  const before = input.value;
+  input.value = value;
+  // The browser empties a date that it cannot read, and replaces a bad colour or range.
+  const isReplaced = /color|range/.test(input.type) && input.value !== value.toLowerCase();
+  if (isReplaced || (input.value === '' && value !== '')) {
+    input.value = before;
+    throw new Hindered({ kind: 'badValue', element: describe(input), example });
+  }
+  announceChange(input);
+}
+
+export function announceChange(control: Element): void {
+  control.dispatchEvent(new Event('input', { bubbles: true, composed: true }));
+  control.dispatchEvent(new Event('change', { bubbles: true }));
+}

@@ -1,0 +1,117 @@
+import type { Aim, JobArgument, JobName, JobResult, Point } from '../page-api.ts';
+import { aimAt, scrollTo } from './aim.ts';
+import { beginTyping, controlIn, focus } from './field.ts';
+import { leadsOn, readList } from './list.ts';
+import { dropdownState, findAriaOption, selectOption } from './options.ts';
+import { guardPress } from './press-guard.ts';
+import { stateOf } from './role.ts';
+import { scrollNoticed } from './scroll.ts';
+import {
+  controlOf,
+  describe,
+  isRendered,
+  isVisible,
+  pick,
+  requireEnabled,
+  wrongElement,
+} from './state.ts';
+import { readTable } from './table.ts';
+import { shownText } from './text.ts';
+
+const CHECKBOX = 'input:is([type=checkbox], [type=radio]), [aria-checked]';
+const NEVER_DRAWN = 'title, option, input[type=hidden]';
+
+type Job<Name extends JobName> = (
+  matches: Iterable<Element>,
+  argument: JobArgument<Name>,
+) => JobResult<Name> | Promise<JobResult<Name>>;
+
+/** The element that Node asks for next: an iframe to enter, or a file input. */
+export const chosen: { element?: Element } = {};
+
+/** These work on hidden elements, and so in hidden frames too. */
+export const NEEDS_NO_SIGHT: readonly JobName[] = ['attached', 'attribute', 'fileInput'];
+
+export const pickAny = (matches: Iterable<Element>): Element => pick(matches, () => true);
+
+export const JOBS: { [Name in JobName]: Job<Name> } = {
+  attached: (matches) => describe(pickAny(matches)),
+  visible: (matches) => describe(pick(matches)),
+  attribute: (matches, name) => pickAny(matches).getAttribute(name),
+  table: (matches) => readTable(pick(matches, isRendered)),
+  list: readList,
+  leadsOn,
+
+  text(matches) {
+    const element = pick(matches, (each) => isRendered(each) || each.matches(NEVER_DRAWN));
+    return { text: shownText(element), isPassword: element.matches('input[type=password]') };
+  },
+
+  aim: (matches, aim) => aimToPress(pressable(pick(matches, hasVisibleLabel)), aim),
+  aimToHover: (matches, aim) => aimAt(pick(matches), aim),
+  aimAtOption: (_page, aim) => aimToPress(findAriaOption(aim.wanted), aim),
+
+  aimAtCheckbox(matches, aim) {
+    const box = checkboxOf(pick(matches, hasVisibleLabel));
+    if (stateOf(box, 'checked') === String(aim.checked)) return null;
+    if (!aim.checked && box.matches('[type=radio], [role=radio]')) {
+      throw wrongElement(box, 'a checkbox; a radio button is cleared by checking another');
+    }
+    return aimToPress(pressable(box), aim);
+  },
+
+  isChecked: (matches) => stateOf(checkboxOf(pickAny(matches)), 'checked') === 'true',
+  beginTyping: (matches, text) => beginTyping(pick(matches), text),
+  dropdownState: (matches) => dropdownState(pick(matches)),
+  selectOption: (matches, wanted) => selectOption(pick(matches), wanted),
+
+  focus(matches) {
+    const element = controlOf(pick(matches));
+    requireEnabled(element);
+    focus(element);
+    return null;
+  },
+
+  fileInput(matches) {
+    const input = controlIn(pickAny(matches), 'input[type=file]');
+    if (!input.matches('input[type=file]')) throw wrongElement(input, 'an <input type="file">');
+    requireEnabled(input);
+    chosen.element = input;
+    return null;
+  },
+
+  async scrollIntoView(matches) {
+    scrollTo(pick(matches, isRendered));
+    await scrollNoticed();
+    return null;
+  },
+};
+
+async function aimToPress(element: Element, aim: Aim): Promise<Point> {
+  requireEnabled(controlOf(element));
+  const point = await aimAt(element, aim);
+  guardPress(element);
+  return point;
+}
+
+function checkboxOf(element: Element): Element {
+  const box = controlIn(element, CHECKBOX);
+  if (!box.matches(CHECKBOX)) throw wrongElement(box, 'a checkbox or a radio button');
+  return box;
+}
+
+function visibleLabel(element: Element): Element | undefined {
+  const isBox = element instanceof HTMLInputElement && element.matches(CHECKBOX);
+  return isBox ? [...(element.labels ?? [])].find(isVisible) : undefined;
+}
+
+function hasVisibleLabel(element: Element): boolean {
+  return visibleLabel(element) !== undefined;
+}
+
+/** A styled checkbox hides its input, or shrinks it to a dot, and is pressed by its label. */
+function pressable(element: Element): Element {
+  const { width, right } = element.getBoundingClientRect();
+  const isTuckedAway = !isVisible(element) || width <= 1 || right < 0;
+  return (isTuckedAway && visibleLabel(element)) || element;
+}

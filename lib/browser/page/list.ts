@@ -1,0 +1,33 @@
+import type { Grid, ListField } from '../page-api.ts';
+import { checkSteps, find } from './query.ts';
+import { isDisabled, isRendered, pick, wrongElement } from './state.ts';
+import { shownText } from './text.ts';
+import { lineage } from './tree.ts';
+
+const DISABLED_CLASS = /(?:^|[\s_-])disabled(?:\s|$)/i;
+
+export function readList(items: Iterable<Element>, fields: ListField[]): Grid['rows'] {
+  for (const { steps } of fields) checkSteps(steps);
+  return [...items].filter(isRendered).map((item) => fields.map((each) => readField(item, each)));
+}
+
+function readField(item: Element, { steps, attribute }: ListField): string | null {
+  const found = find(steps, item);
+  if ('frames' in found) throw wrongElement(item, 'an item whose fields are outside iframes');
+  for (const element of found.matches) {
+    if (attribute) return element.getAttribute(attribute);
+    if (isRendered(element)) return shownText(element);
+  }
+  return null;
+}
+
+export function leadsOn(matches: Iterable<Element>): boolean {
+  const control = pick(matches);
+  if (isDisabled(control) || control.hasAttribute('disabled')) return false;
+  // Further up, a class such as `scroll-disabled` is about something else.
+  const marked = [...lineage(control)].some((each, depth) => {
+    const classes = each.getAttribute('class') ?? '';
+    return depth <= 2 ? DISABLED_CLASS.test(classes) : each.classList.contains('disabled');
+  });
+  return !marked;
+}

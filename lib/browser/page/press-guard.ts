@@ -1,0 +1,97 @@
+// The page can change between aiming and pressing. These listeners, the first in every document,
+// keep a press that is off its target from every handler, so that it is safe to try again.
+import type { Outcome } from '../page-api.ts';
+import { covered, holds, reaches } from './aim.ts';
+import { type Hindered, hindered, isDisabled, isVisible } from './state.ts';
+
+const PRESS_EVENTS = ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click'] as const;
+const TEXT_FIELD =
+  'textarea, input:not([type=checkbox], [type=radio], [type=submit], [type=button])';
+
+interface Press {
+  element: Element;
+  outcome: PromiseWithResolvers<Outcome<null>>;
+  landed: boolean;
+  /** It outlasted the page's mousedown handlers, so what removes it next is the loss of focus. */
+  outlastedHandlers: boolean;
+}
+
+let press: Press | undefined;
+let lastOutcome: Promise<Outcome<null>> = Promise.resolve({ obstacle: { kind: 'navigating' } });
+let swallowing = false;
+let swallowsUnaimed = false;
+
+export function listenForPresses(): void {
+  for (const type of PRESS_EVENTS) addEventListener(type, onPressEvent, true);
+  for (const type of ['change', 'blur']) addEventListener(type, onFocusLoss, true);
+}
+
+/** With no person at the browser, a press that was not aimed at this document is a stray one. */
+export function swallowUnaimedPresses(): void {
+  swallowsUnaimed = true;
+}
+
+export function guardPress(element: Element): void {
+  // document.open() removes listeners.
+  listenForPresses();
+  press = { element, outcome: Promise.withResolvers(), landed: false, outlastedHandlers: false };
+  lastOutcome = press.outcome.promise;
+}
+
+/** Resolves before the click's handlers run, since those may take the document away. */
+export function pressOutcome(): Promise<Outcome<null>> {
+  return lastOutcome;
+}
+
+export function endPress(): void {
+  if (press?.landed) press.outcome.resolve({ done: null });
+  else if (press) miss(hindered('moving', press.element));
+  press = undefined;
+  swallowing = false;
+}
+
+function miss({ obstacle }: Hindered): void {
+  press?.outcome.resolve({ obstacle });
+  swallowing = true;
+}
+
+function onFocusLoss(): void {
+  if (press?.landed && press.element.isConnected) press.outlastedHandlers = true;
+}
+
+function onPressEvent(event: MouseEvent): void {
+  const fromKeyboard = event.type === 'click' && event.detail === 0;
+  if (!event.isTrusted || fromKeyboard) return;
+  if (event.type === 'pointerdown') onDown(event);
+  if (event.type === 'pointerup' && press?.landed) onUp(event, press);
+  if (swallowing) {
+    event.preventDefault();
+    event.stopImmediatePropagation();
+  }
+}
+
+function hitBy(event: Event): Element {
+  return event.composedPath().find((target) => target instanceof Element) ?? document.body;
+}
+
+function onDown(event: MouseEvent): void {
+  swallowing = !press && swallowsUnaimed;
+  if (!press) return;
+  const hit = hitBy(event);
+  if (!reaches(hit, press.element)) miss(covered(press.element, hit));
+  else if (isDisabled(press.element)) miss(hindered('disabled', press.element));
+  else press.landed = true;
+}
+
+/**
+ * The press takes the focus from a field, whose handler may push the element away or redraw it;
+ * then no click follows. A menu that opens or closes on the press itself has been served.
+ */
+function onUp(event: MouseEvent, { element, outcome, outlastedHandlers }: Press): void {
+  const isElsewhere = !reaches(hitBy(event), element) && !element.matches(TEXT_FIELD);
+  const slipped = element.isConnected
+    ? isVisible(element) && !holds(element, { x: event.clientX, y: event.clientY })
+    : outlastedHandlers;
+  if (isElsewhere && slipped) miss(hindered('moving', element));
+  else outcome.resolve({ done: null });
+}

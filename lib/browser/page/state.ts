@@ -1,0 +1,95 @@
+import type { Obstacle } from '../page-api.ts';
+import { fullText, normalize } from './text.ts';
+import { closest } from './tree.ts';
+
+const NAMING_ATTRIBUTES = ['id', 'name', 'class', 'type', 'role', 'aria-label'];
+const LONGEST_SHOWN = 60;
+
+/** Thrown by a job that cannot be done yet. */
+export class Hindered {
+  readonly obstacle: Obstacle;
+
+  constructor(obstacle: Obstacle) {
+    this.obstacle = obstacle;
+  }
+}
+
+type PlainKind = 'hidden' | 'disabled' | 'readOnly' | 'moving' | 'outOfView' | 'unfocusable';
+
+export function hindered(kind: PlainKind, element: Element): Hindered {
+  return new Hindered({ kind, element: describe(element) });
+}
+
+export function wrongElement(element: Element, expected: string): Hindered {
+  return new Hindered({ kind: 'wrongElement', element: describe(element), expected });
+}
+
+/** Long text is left out and never cut, since half a secret would escape redaction. */
+export function describe(element: Element): string {
+  const attributes = NAMING_ATTRIBUTES.map((name) => {
+    const value = element.getAttribute(name);
+    return value && value.length <= LONGEST_SHOWN ? ` ${name}="${value}"` : '';
+  });
+  const tag = `<${element.localName}${attributes.join('')}>`;
+  const text = element.matches('select, textarea, input') ? '' : normalize(fullText(element));
+  return text && text.length <= LONGEST_SHOWN ? `${tag}${text}</${element.localName}>` : tag;
+}
+
+/** Not hidden by any style, though it may be empty and so have no size. */
+export function isRendered(element: Element): boolean {
+  if (element.checkVisibility({ visibilityProperty: true })) return true;
+  return hasNoBox(element) && contentBox(element).width > 0;
+}
+
+export function isVisible(element: Element): boolean {
+  if (!isRendered(element)) return false;
+  const { width, height } = boxOf(element);
+  return width > 0 && height > 0;
+}
+
+export function boxOf(element: Element): DOMRect {
+  const box = element.getBoundingClientRect();
+  return box.width === 0 && hasNoBox(element) ? contentBox(element) : box;
+}
+
+function hasNoBox(element: Element): boolean {
+  const style = getComputedStyle(element);
+  return style.display === 'contents' && style.visibility === 'visible';
+}
+
+function contentBox(element: Element): DOMRect {
+  const range = document.createRange();
+  range.selectNodeContents(element);
+  return range.getBoundingClientRect();
+}
+
+export function isDisabled(element: Element): boolean {
+  const control = closest(element, 'button, input, select, textarea, option, optgroup');
+  if (control?.matches(':disabled')) return true;
+  return closest(element, '[aria-disabled]')?.getAttribute('aria-disabled') === 'true';
+}
+
+/** The first visible match, else the first that `accepts` takes. */
+export function pick(
+  matches: Iterable<Element>,
+  accepts: (element: Element) => boolean = () => false,
+): Element {
+  const unseen: Element[] = [];
+  for (const element of matches) {
+    if (isVisible(element)) return element;
+    unseen.push(element);
+  }
+  const accepted = unseen.find(accepts);
+  if (accepted) return accepted;
+  throw unseen[0] ? hindered('hidden', unseen[0]) : new Hindered({ kind: 'missing' });
+}
+
+export function requireEnabled(element: Element): void {
+  if (isDisabled(element)) throw hindered('disabled', element);
+}
+
+/** A label stands for its control. */
+export function controlOf(element: Element): Element {
+  if (element.matches('input, textarea, select, button, a, [contenteditable]')) return element;
+  return element.closest('label')?.control ?? element;
+}

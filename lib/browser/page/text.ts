@@ -1,0 +1,122 @@
+import type { TextMatch } from '../selector/types.ts';
+
+const HOLDS_NO_TEXT = new Set(['script', 'style', 'noscript', 'head', 'title']);
+
+let fullTexts = new Map<Node, string>();
+
+/** Texts are remembered for the length of one attempt, during which the page cannot change. */
+export function forgetTexts(): void {
+  fullTexts = new Map();
+}
+
+export function normalize(text: string): string {
+  return text
+    .replace(/[\u200b\u00ad]/g, '')
+    .replace(/\s+/g, ' ')
+    .trim();
+}
+
+export function buttonValue(node: Node): string | undefined {
+  const isButton = node instanceof HTMLInputElement && /^(?:submit|button|reset)$/.test(node.type);
+  return isButton ? node.value : undefined;
+}
+
+/** All the text inside, shown or not, shadow roots included. */
+export function fullText(node: Element | ShadowRoot): string {
+  let text = fullTexts.get(node);
+  if (text === undefined) {
+    text = buttonValue(node) ?? gatherText(node);
+    fullTexts.set(node, text);
+  }
+  return text;
+}
+
+function gatherText(node: Element | ShadowRoot): string {
+  const isElement = node instanceof Element;
+  if (isElement && HOLDS_NO_TEXT.has(node.localName)) return '';
+  let text = '';
+  for (let child = node.firstChild; child; child = child.nextSibling) {
+    if (child instanceof Text) text += child.data;
+    else if (child instanceof Element) text += fullText(child);
+  }
+  return isElement && node.shadowRoot ? text + fullText(node.shadowRoot) : text;
+}
+
+/** The stretches of text that lie directly in the element, between its children. */
+function ownTexts(element: Element): string[] {
+  const texts = [buttonValue(element) ?? ''];
+  for (let child = element.firstChild; child; child = child.nextSibling) {
+    if (child instanceof Text) texts.push(texts.pop() + child.data);
+    else if (child instanceof Element) texts.push('');
+  }
+  const written = texts.filter((text) => text !== '');
+  return written.length > 0 ? written : [''];
+}
+
+type TextTest = (text: string) => boolean;
+
+const tests = new WeakMap<TextMatch, TextTest>();
+
+export function textTest(match: TextMatch): TextTest {
+  const test = tests.get(match) ?? buildTest(match);
+  tests.set(match, test);
+  return test;
+}
+
+function buildTest(match: TextMatch): TextTest {
+  if (match.kind === 'pattern') {
+    const pattern = new RegExp(match.source, match.flags);
+    return (text) => pattern.test(text);
+  }
+  const wanted = normalize(match.text);
+  if (match.kind === 'whole') return (text) => normalize(text) === wanted;
+  const lowered = wanted.toLowerCase();
+  return (text) => text.length >= lowered.length && normalize(text).toLowerCase().includes(lowered);
+}
+
+/** Whether the text is this element's, and not just that of something inside it. */
+export function ownsText(element: Element, match: TextMatch): boolean {
+  const test = textTest(match);
+  if (match.kind === 'whole') {
+    return !HOLDS_NO_TEXT.has(element.localName) && ownTexts(element).some(test);
+  }
+  if (!test(fullText(element))) return false;
+  for (let child = element.firstElementChild; child; child = child.nextElementSibling) {
+    if (test(fullText(child))) return false;
+  }
+  return !(element.shadowRoot && test(fullText(element.shadowRoot)));
+}
+
+/** What a person reads there: for a field, what it holds. */
+export function shownText(element: Element): string {
+  if (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement) {
+    return element.value;
+  }
+  if (element instanceof HTMLSelectElement) {
+    return Array.from(element.selectedOptions, (option) => option.label).join(', ');
+  }
+  if (element.shadowRoot) return normalize(drawnText(element));
+  // biome-ignore lint/performance/useDomNodeTextContent: text that is hidden must be left out
+  const text = element instanceof HTMLElement ? element.innerText : element.textContent;
+  return text.replaceAll('\u00a0', ' ').trim();
+}
+
+/** The children as they are drawn: a shadow root's, or those that a slot was given. */
+export function drawnChildren(element: Element): Node[] {
+  if (element instanceof HTMLSlotElement && element.assignedNodes().length > 0) {
+    return element.assignedNodes();
+  }
+  return [...(element.shadowRoot ?? element).childNodes];
+}
+
+/** innerText does not enter shadow roots. */
+function drawnText(node: Node): string {
+  if (!(node instanceof Element)) return node instanceof Text ? node.data : '';
+  const { display } = getComputedStyle(node);
+  if (display === 'none') return '';
+  return spacedAs(display, drawnChildren(node).map(drawnText).join(''));
+}
+
+export function spacedAs(display: string, text: string): string {
+  return display === 'inline' || display === 'contents' ? text : ` ${text} `;
+}

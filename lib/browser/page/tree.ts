@@ -1,0 +1,63 @@
+// Walks that treat an open shadow root as part of its host.
+
+export type Scope = Document | Element;
+
+export function parentOf(element: Element): Element | null {
+  const parent = element.parentNode;
+  return parent instanceof ShadowRoot ? parent.host : element.parentElement;
+}
+
+/** The element and all around it as they are drawn: slotted content is inside its slot. */
+export function* lineage(element: Element): Generator<Element> {
+  for (let each: Element | null = element; each; each = each.assignedSlot ?? parentOf(each)) {
+    yield each;
+  }
+}
+
+export function closest(element: Element, css: string): Element | undefined {
+  return lineage(element).find((each) => each.matches(css));
+}
+
+export function encloses(outer: Element, inner: Element): boolean {
+  return lineage(inner).some((each) => each === outer);
+}
+
+/** Lazy, because the search for shadow roots visits every element and is seldom needed. */
+export function* descendants(scope: Scope | ShadowRoot, css: string): Generator<Element> {
+  yield* scope.querySelectorAll(css);
+  if (scope instanceof Element && scope.shadowRoot) yield* descendants(scope.shadowRoot, css);
+  const walker = document.createTreeWalker(scope, NodeFilter.SHOW_ELEMENT);
+  while (walker.nextNode()) {
+    const { shadowRoot } = walker.currentNode as Element;
+    if (shadowRoot) yield* descendants(shadowRoot, css);
+  }
+}
+
+export function first<Item>(items: Iterable<Item>): Item | undefined {
+  for (const item of items) return item;
+  return undefined;
+}
+
+export function inDocumentOrder(elements: Iterable<Element>): Element[] {
+  const paths = [...new Set(elements)].map((element) => [...lineage(element)].reverse());
+  paths.sort((a, b) => {
+    const fork = a.findIndex((element, depth) => element !== b[depth]);
+    const [left, right] = [a[fork], b[fork]];
+    if (!left || !right) return a.length - b.length;
+    return left.compareDocumentPosition(right) & Node.DOCUMENT_POSITION_FOLLOWING ? -1 : 1;
+  });
+  return paths.map((path) => path.at(-1) as Element);
+}
+
+/** The elements that an attribute such as aria-labelledby names. */
+export function referencedBy(element: Element, attribute: string): Element[] {
+  const root = element.getRootNode() as Document | ShadowRoot;
+  const ids = element.getAttribute(attribute)?.split(/\s+/) ?? [];
+  return ids.flatMap((id) => root.getElementById(id) ?? []);
+}
+
+export function focusedElement(): Element | null {
+  let focused = document.activeElement;
+  while (focused?.shadowRoot?.activeElement) focused = focused.shadowRoot.activeElement;
+  return focused;
+}

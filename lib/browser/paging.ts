@@ -1,0 +1,89 @@
+import { KinenixError } from '../core/errors.ts';
+import { LIMITS, limitExceeded } from '../core/limits.ts';
+import { counted } from '../core/words.ts';
+import { click } from './click.ts';
+import type { Grid } from './page-api.ts';
+import type { Target } from './selector/types.ts';
+import { settle } from './settle.ts';
+import { renewed, type WebStep } from './step.ts';
+import { attempt, isAbsent, keepTrying, orFail, type Tried, withOutcome } from './wait.ts';
+
+export interface Paging {
+  /** Reads what the page shows now. */
+  read(step: WebStep): Promise<Tried<Grid>>;
+  next: Target;
+  maxPages: number;
+}
+
+/** The first page and all that follow it, each row in only one of them. */
+export async function readAllPages(step: WebStep, first: Grid, paging: Paging): Promise<Grid[]> {
+  const pages = [first];
+  let shown = first;
+  let rowCount = first.rows.length;
+
+  while (shown.rows.length > 0 && (await leadsOn(renewed(step), paging.next))) {
+    if (pages.length >= paging.maxPages) throw tooManyPages(paging);
+    await click(renewed(step), paging.next);
+    const isAnswered = await settle(step);
+    const next = await awaitNextPage(renewed(step), shown, paging);
+    // A pager also disables its control while it loads, so that alone is no sign of the end.
+    if (!next && (!isAnswered || (await leadsOn(renewed(step), paging.next)))) {
+      throw didNotTurn(step, paging.next, pages.length);
+    }
+    // Some pagers go round from the last page to the first.
+    if (!next || isSame(next.rows, first.rows)) break;
+
+    // 'Load more' keeps the earlier rows on the page.
+    const isAppended = isSame(next.rows.slice(0, shown.rows.length), shown.rows);
+    const rows = isAppended ? next.rows.slice(shown.rows.length) : next.rows;
+    pages.push({ headers: next.headers, rows });
+    shown = next;
+    rowCount += rows.length;
+    if (rowCount > LIMITS.tableRows) {
+      throw limitExceeded('the list', `${LIMITS.tableRows} rows`, 'Narrow the search first.');
+    }
+  }
+  return pages;
+}
+
+function isSame(rows: Grid['rows'], others: Grid['rows']): boolean {
+  return rows.length === others.length && JSON.stringify(rows) === JSON.stringify(others);
+}
+
+async function leadsOn(step: WebStep, next: Target): Promise<boolean> {
+  const tried = await keepTrying(step, async () => {
+    const once = await attempt(step, next, 'leadsOn');
+    return isAbsent(once) ? withOutcome(once, { done: false }) : once;
+  });
+  return (await orFail(step, next, tried)).done;
+}
+
+/** Undefined when no other rows came. */
+async function awaitNextPage(
+  step: WebStep,
+  shown: Grid,
+  paging: Paging,
+): Promise<Grid | undefined> {
+  const tried = await keepTrying<Grid>(step, async () => {
+    const read = await paging.read(step);
+    const isStale = 'done' in read && (!read.done.rows[0] || isSame(read.done.rows, shown.rows));
+    return isStale ? withOutcome(read, { obstacle: { kind: 'missing' } }) : read;
+  });
+  return 'done' in tried ? tried.done : undefined;
+}
+
+function didNotTurn({ deadline }: WebStep, next: Target, pageNumber: number): KinenixError {
+  const message = `no new rows came within ${deadline.timeoutMs} ms of the click on ${next.shown}`;
+  return new KinenixError('PageDidNotTurn', message, {
+    rootCause: `After page ${pageNumber} the control offered more, yet it led to no other rows.`,
+    fix: 'Raise timeout if the site is slow. If that was the last page, make next_selector match only while there is another.',
+  });
+}
+
+function tooManyPages({ next, maxPages }: Paging): KinenixError {
+  return new KinenixError('TooManyPages', `there is more after ${counted(maxPages, 'page')}`, {
+    rootCause: `${next.shown} still leads on, and stopping there would leave rows out.`,
+    fix: 'Raise max_pages, or narrow the search first.',
+    retryable: false,
+  });
+}

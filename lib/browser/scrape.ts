@@ -1,0 +1,104 @@
+import { toText, type Value, type ValueMap } from '../core/value.ts';
+import { type Columns, parseColumns, requireName, toRows, uniqueHeadings } from './columns.ts';
+import type { Grid, ListField } from './page-api.ts';
+import { readAllPages } from './paging.ts';
+import { badParameter } from './parameter-errors.ts';
+import { settled } from './reading.ts';
+import { applyRules, type RowRules } from './row-rules.ts';
+import { fixedSelector } from './selector/parse.ts';
+import type { Target } from './selector/types.ts';
+import { renewed, type WebStep } from './step.ts';
+import { attempt, keepTrying, orFail, type Tried, withOutcome } from './wait.ts';
+
+/** With no min_rows an empty result is a real answer, so rows get only this long to show. */
+const FIRST_ROW_MS = 2000;
+const FIELD_ATTRIBUTE = /^(.*)@([\w:-]+)$/s;
+
+export interface Scrape {
+  target: Target;
+  next: Target | undefined;
+  maxPages: number;
+  rules: RowRules;
+}
+
+type Reader = (step: WebStep) => Promise<Tried<Grid>>;
+
+export async function scrapeTable(
+  step: WebStep,
+  scrape: Scrape,
+  givenColumns: Value | undefined,
+): Promise<ValueMap[]> {
+  const columns = parseColumns(givenColumns);
+  const read: Reader = (reading) => attempt(reading, scrape.target, 'table');
+  const pages = (await readPages(step, scrape, read)).filter(({ headers }) => headers.length > 0);
+  const rows = pages.flatMap((page) => toRows(page, columns));
+  const numeric = pages[0] ? numericKeys(scrape.rules.numeric, pages[0], columns) : [];
+  return applyRules(rows, { ...scrape.rules, numeric }, step.context);
+}
+
+/** A renamed column may be given by either name. */
+function numericKeys(names: string[], { headers }: Grid, columns: Columns | undefined): string[] {
+  const keys = columns ? [...columns.values()] : uniqueHeadings(headers);
+  return names.map((name) =>
+    keys.includes(name) ? name : (columns?.get(name) ?? requireName(name, keys)),
+  );
+}
+
+export async function scrapeList(
+  step: WebStep,
+  scrape: Scrape,
+  given: ValueMap,
+): Promise<ValueMap[]> {
+  const headers = Object.keys(given);
+  if (headers.length === 0)
+    throw badParameter("'fields' is empty", 'Name one, as in {"title": "h2"}.');
+  const fields = Object.values(given).map((field) => parseField(toText(field).trim()));
+  const numeric = scrape.rules.numeric.map((name) => requireName(name, headers));
+  const required = scrape.rules.required.map((name) => requireName(name, headers));
+
+  const pages = await readPages(step, scrape, async (reading) => {
+    const tried = await attempt(reading, scrape.target, 'list', fields);
+    return 'done' in tried ? withOutcome(tried, { done: { headers, rows: tried.done } }) : tried;
+  });
+  const rows = pages.flatMap((page) => toRows(page, undefined));
+  return applyRules(rows, { ...scrape.rules, numeric, required }, step.context);
+}
+
+/** `.price`, `a@href`, or `.` for the item itself. */
+function parseField(field: string): ListField {
+  const [, selector = field, attribute] = FIELD_ATTRIBUTE.exec(field) ?? [];
+  const isItself = selector === '.' || (selector === '' && attribute !== undefined);
+  // The slash of `//a/@href` belongs to the attribute.
+  return { steps: isItself ? [] : fixedSelector(selector.replace(/\/$/, '')).steps, attribute };
+}
+
+async function readPages(step: WebStep, scrape: Scrape, read: Reader): Promise<Grid[]> {
+  const first = await readFirstPage(await settled(step), scrape, read);
+  if (!scrape.next) return [first];
+  const pages = await readAllPages(step, first, {
+    read,
+    next: scrape.next,
+    maxPages: scrape.maxPages,
+  });
+  step.context.note({ pages: pages.length });
+  return pages;
+}
+
+async function readFirstPage(step: WebStep, scrape: Scrape, read: Reader): Promise<Grid> {
+  const { target, next, rules } = scrape;
+  const enough = next ? 1 : Math.max(1, rules.minRows);
+  let { done: grid } = await orFail(step, target, await keepTrying(step, () => read(step)));
+  if (grid.rows.length >= enough) return grid;
+
+  const waiting =
+    rules.minRows > 0 ? step : renewed(step, Math.min(FIRST_ROW_MS, step.deadline.timeoutMs));
+  await keepTrying(waiting, async () => {
+    const tried = await read(waiting);
+    if (!('done' in tried)) return tried;
+    grid = tried.done;
+    return grid.rows.length >= enough
+      ? tried
+      : withOutcome(tried, { obstacle: { kind: 'missing' } });
+  });
+  return grid;
+}

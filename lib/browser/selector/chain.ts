@@ -1,0 +1,63 @@
+import type { TextPart } from '../../core/text-parts.ts';
+
+/** Says what is wrong with a selector; the caller adds which selector it is. */
+export class SelectorFault extends Error {}
+
+/**
+ * A selector split at `>>`. Each value that must stay text is replaced by a mark, which no
+ * syntax can be mistaken for, and is put back once the piece around it has been parsed.
+ */
+export interface Chain {
+  links: string[];
+  fill: Fill;
+}
+
+export type Fill = (marked: string, encode?: (value: string) => string) => string;
+
+const MARK = /\0(\d+)\0/g;
+const TEXT_ENGINE = /^\s*text\s*=/;
+const INSIDE_BARE_TEXT = /^\s*text\s*=\s*[^\s"']/;
+const XPATH = /^\s*(?:xpath\s*=|\(*\/\/|\.\.)/;
+
+export function splitChain(parts: readonly TextPart[]): Chain {
+  const values: string[] = [];
+  const links: string[] = [];
+  let link = '';
+  let quote = '';
+
+  function scan(text: string): void {
+    if (text.includes('\0')) throw new SelectorFault('it holds a NUL character');
+    for (let at = 0; at < text.length; at++) {
+      const character = text.charAt(at);
+      if (!quote && text.startsWith('>>', at)) {
+        links.push(link.trim());
+        link = '';
+        at++;
+        continue;
+      }
+      const isEscape = character === '\\' && !XPATH.test(link);
+      if (character === quote) quote = '';
+      else if (!quote && isQuote(character) && !INSIDE_BARE_TEXT.test(link)) quote = character;
+      link += isEscape ? character + text.charAt(++at) : character;
+    }
+  }
+
+  for (const { text, isValue } of parts) {
+    if (isValue && (quote || TEXT_ENGINE.test(link))) link += `\0${values.push(text) - 1}\0`;
+    else scan(text);
+  }
+  if (quote) throw new SelectorFault(`a ${quote} quote is never closed`);
+  links.push(link.trim());
+
+  const fill: Fill = (marked, encode = (value) => value) =>
+    marked.replace(MARK, (_mark, index) => encode(values[Number(index)] ?? ''));
+  return { links, fill };
+}
+
+export function isQuote(character: string): boolean {
+  return character === '"' || character === "'";
+}
+
+export function isXPath(link: string): boolean {
+  return XPATH.test(link);
+}

@@ -1,0 +1,93 @@
+import { KinenixError } from '../../core/errors.ts';
+import { joinParts, type TextPart } from '../../core/text-parts.ts';
+import { emptyParameter } from '../parameter-errors.ts';
+import { type Fill, isXPath, SelectorFault, splitChain } from './chain.ts';
+import { cssString, parseCss } from './css.ts';
+import { parseRole } from './role.ts';
+import { isQuoted, parseTextMatch, unquote } from './text-match.ts';
+import type { SelectorStep, Target } from './types.ts';
+
+const ENGINE = /^([\w-]+)\s*=\s*(.*)$/s;
+const ATTRIBUTE_ENGINES = ['id', 'data-testid', 'data-test-id', 'data-test'];
+
+export interface TargetArguments {
+  selector?: TextPart[] | undefined;
+  label?: string | undefined;
+}
+
+export function optionalTarget(args: TargetArguments): Target | undefined {
+  return args.selector || args.label ? parseTarget(args) : undefined;
+}
+
+export function parseTarget({ selector, label }: TargetArguments): Target {
+  if (selector) return parseSelector(selector);
+  if (label?.trim())
+    return { steps: [{ engine: 'label', text: label }], shown: `label '${label}'` };
+  throw emptyParameter("'selector' or 'label'");
+}
+
+export function parseSelector(parts: readonly TextPart[]): Target {
+  const shown = `'${joinParts(parts)}'`;
+  try {
+    const { links, fill } = splitChain(parts);
+    return { steps: links.map((link) => parseLink(link, fill)), shown };
+  } catch (error) {
+    throw error instanceof SelectorFault ? invalidSelector(shown, error.message) : error;
+  }
+}
+
+/** For text that holds no values. */
+export function fixedSelector(text: string): Target {
+  return parseSelector([{ text, isValue: false }]);
+}
+
+export function invalidSelector(shown: string, fault: string): KinenixError {
+  return new KinenixError('InvalidSelector', `${shown} is not a valid selector: ${fault}`, {
+    rootCause: 'The selector cannot be read, so no page could match it.',
+    fix: 'Correct it, or the value that it takes from ${...}; docs/browser.md lists the forms.',
+    retryable: false,
+  });
+}
+
+function parseLink(link: string, fill: Fill): SelectorStep {
+  if (isQuoted(link)) return { engine: 'text', match: parseTextMatch(link, fill) };
+  const [, engine = isXPath(link) ? 'xpath' : 'css', body = link] = ENGINE.exec(link) ?? [];
+  if (body === '') throw new SelectorFault('a part of it is empty');
+
+  switch (engine) {
+    case 'css':
+      return { engine, list: parseCss(body, fill) };
+    case 'xpath':
+      return { engine, path: fillXPath(body, fill) };
+    case 'text':
+      return { engine, match: parseTextMatch(body, fill) };
+    case 'role':
+      return parseRole(body, fill);
+    case 'nth':
+      if (!/^-?\d+$/.test(body)) throw new SelectorFault('nth= needs a whole number');
+      return { engine, index: Number(body) };
+    case 'visible':
+      if (!/^(?:true|false)$/.test(body)) throw new SelectorFault('visible= is true or false');
+      return { engine, visible: body === 'true' };
+    default:
+      return parseAttributeEngine(engine, fill(isQuoted(body) ? unquote(body) : body));
+  }
+}
+
+function parseAttributeEngine(engine: string, value: string): SelectorStep {
+  if (!ATTRIBUTE_ENGINES.includes(engine)) {
+    throw new SelectorFault(`${engine}= is unknown; for an attribute, write [${engine}="..."]`);
+  }
+  const css = `[${engine}=${cssString(value)}]`;
+  return { engine: 'css', list: [[{ combinator: ' ', css, filters: [] }]] };
+}
+
+/** XPath strings have no escapes, so text with a quote in it is put together by concat(). */
+function fillXPath(path: string, fill: Fill): string {
+  return path.replace(/"[^"]*"|'[^']*'/g, (literal) => {
+    const pieces = fill(literal.slice(1, -1))
+      .split('"')
+      .map((piece) => `"${piece}"`);
+    return pieces.length === 1 ? pieces.join('') : `concat(${pieces.join(`, '"', `)})`;
+  });
+}

@@ -1,0 +1,58 @@
+// A selector as Node parses it and the page evaluates it. No text in here is read as syntax again.
+
+export type TextMatch =
+  /** Any part of the text, in any case. */
+  | { kind: 'part'; text: string }
+  | { kind: 'whole'; text: string }
+  | { kind: 'pattern'; source: string; flags: string };
+
+export type Filter =
+  | { name: 'visible' | 'scope' }
+  | { name: 'has' | 'not' | 'is'; list: Complex[] }
+  | { name: 'has-text' | 'text'; match: TextMatch };
+
+export type Combinator = ' ' | '>' | '+' | '~';
+
+export interface Compound {
+  /** How it relates to the compound before it. */
+  combinator: Combinator;
+  /** What the browser can match by itself. */
+  css: string;
+  filters: Filter[];
+}
+
+export type Complex = Compound[];
+
+export const ROLE_STATES = [
+  'checked',
+  'disabled',
+  'expanded',
+  'level',
+  'pressed',
+  'selected',
+] as const;
+
+export type RoleState = (typeof ROLE_STATES)[number];
+
+export interface RoleStep {
+  engine: 'role';
+  role: string;
+  name?: TextMatch;
+  states: [RoleState, string][];
+  includeHidden: boolean;
+}
+
+export type SelectorStep =
+  | { engine: 'css'; list: Complex[] }
+  | { engine: 'xpath'; path: string }
+  | { engine: 'text'; match: TextMatch }
+  | { engine: 'label'; text: string }
+  | { engine: 'nth'; index: number }
+  | { engine: 'visible'; visible: boolean }
+  | RoleStep;
+
+export interface Target {
+  steps: SelectorStep[];
+  /** How messages name it: `'#save'` or `label 'Brand'`. */
+  shown: string;
+}

@@ -1,0 +1,65 @@
+import { KinenixError } from '../core/errors.ts';
+import { counted } from '../core/words.ts';
+import { type Frame, unlessGone } from './frame.ts';
+import { keepsText } from './kept-text.ts';
+import { sendKeys } from './keyboard.ts';
+import { parseChord } from './keys.ts';
+import type { Typed } from './page-api.ts';
+import type { Target } from './selector/types.ts';
+import { withInput } from './settle.ts';
+import { answered, type WebStep } from './step.ts';
+import { attempt, type Tried, waitUntil, withOutcome } from './wait.ts';
+
+/** Replaces what a field holds, and checks that it kept all of the text. */
+export async function typeText(step: WebStep, target: Target, text: string): Promise<void> {
+  // Focusing a field, or setting a date, can begin requests before any key is sent.
+  step.tab.requests.watching = true;
+  await waitUntil(step, target, () => tryTyping(step, target, text));
+}
+
+async function tryTyping(step: WebStep, target: Target, text: string): Promise<Tried<null>> {
+  const begun = await attempt(step, target, 'beginTyping', text);
+  if (!('done' in begun)) return begun;
+  const { frame, done: field } = begun;
+  if (field.isPassword) step.context.hideSecret(text);
+
+  const typed = await withInput(step, frame, async () => {
+    if (!field.needsKeys) return undefined;
+    // Asked first, because the text may send the form, as the last digit of a code does.
+    const outcome = frame.call('typingOutcome');
+    const [result] = await answered(step, Promise.all([outcome, sendText(step, frame, text)]));
+    return result;
+  });
+  if (!typed) return withOutcome(begun, { done: null });
+  if (!typed.arrived) {
+    return withOutcome(begun, { obstacle: { kind: 'unfocusable', element: 'The field' } });
+  }
+  const isWhole = field.isPassword
+    ? typed.holds.length >= text.length
+    : keepsText(text, typed.holds);
+  if (!isWhole) throw textNotKept(target, text, typed);
+  return withOutcome(begun, { done: null });
+}
+
+async function sendText({ tab }: WebStep, frame: Frame, text: string): Promise<void> {
+  if (text === '') await sendKeys(tab, parseChord('Delete'));
+  else await tab.channel.send('Input.insertText', { text });
+  await unlessGone(frame.call('endTyping'));
+}
+
+/** Gives only lengths: what the field kept may be the first half of a secret. */
+function textNotKept({ shown }: Target, text: string, { holds, maxLength }: Typed): KinenixError {
+  const typed = counted(text.length, 'character');
+  const message = `${shown} did not keep the text: ${typed} typed, ${holds.length} in the field`;
+  if (maxLength >= 0 && text.length > maxLength) {
+    return new KinenixError('TextNotKept', message, {
+      rootCause: `The field takes at most ${counted(maxLength, 'character')}.`,
+      fix: 'Shorten the value, for example with substring().',
+    });
+  }
+  return new KinenixError('TextNotKept', message, {
+    rootCause:
+      'The field or a script of the page refused some of it, as a number field does letters.',
+    fix: 'See in the screenshot what it kept, and give the value in the form that it expects.',
+  });
+}
