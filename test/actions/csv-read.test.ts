@@ -90,6 +90,10 @@ test('the record of the step says when rows above the header were passed over', 
   assert.equal(space.notes, { header_row: 3 });
 });
 
+test('a header that ends in a colon is no title', async () => {
+  assert.is((await read('Name:,City\nAnn,Nan\nBob,Tak')).length, 2);
+});
+
 test('a lone column is not split at a sign in one of its values', async () => {
   assert.equal(await read('to\na;b\nc\n'), [{ to: 'a;b' }, { to: 'c' }]);
 });

@@ -1,8 +1,10 @@
+import { spawnSync } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
 import * as fc from 'fast-check';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { actionSpace } from '../support/actions.ts';
+import { KINENIX, md, workspace } from '../support/workspace.ts';
 
 async function written(options, before = undefined) {
   const space = actionSpace(before === undefined ? {} : { 'out/t.csv': before });
@@ -37,7 +39,10 @@ test('columns choose and order, and alone give a header', async () => {
 test('rows may be lists or single values', async () => {
   assert.is(await written({ data: [[1, 2]], columns: ['a', 'b'] }), 'a,b\r\n1,2\r\n');
   assert.is(await written({ data: [['a'], [1]] }), 'a\r\n1\r\n');
-  assert.is(await written({ data: ['x', null] }), 'value\r\nx\r\n""\r\n');
+  assert.is(
+    await written({ data: ['x', null, 'a;b', 'a,b'] }),
+    'value\r\nx\r\n""\r\n"a;b"\r\n"a,b"\r\n',
+  );
 });
 
 test('formulas are written as text, and numbers as they are', async () => {
@@ -84,6 +89,39 @@ test("appending follows the file's delimiter, order and line ends", async () => 
   assert.is(await appended('Title\n\nb,c,a\n', row), 'Title\n\nb,c,a\n2,,x;y\n');
   assert.is(await appended("'=h\n", { '=h': 1 }), "'=h\n1\n");
   assert.is(await appended('a,b\n', [[1]]), 'a,b\n1,\n');
+});
+
+test("where two delimiters fit the file, appending takes the step's", async () => {
+  const step = { data: { a: 1 }, append: true, delimiter: ';' };
+  assert.is(await written(step, 'a;b,c\n'), 'a;b,c\n1;\n');
+});
+
+test('a write that runs out of room leaves the file as it was', () => {
+  const blocks = 8192;
+  const before = 'a\n'.padEnd(blocks * 512 - 3, '1234567\n');
+  const flow = md`
+    # Full
+    ### 1. Append (csv.write)
+    - file_path: t.csv
+    - data: {"a": "longer than the room"}
+    - append: true
+    - on_error: continue
+    ### 2. Load (file.read_text)
+    - path: t.csv
+    - output_var: text
+    ### 3. Replace (csv.write)
+    - file_path: t.csv
+    - data: {"a": "#{text}"}
+  `;
+  const space = workspace({ 'flow.md': flow, 't.csv': before });
+  const { stdout } = spawnSync('sh', ['-c', `ulimit -f ${blocks}; exec "$0" run .`, KINENIX], {
+    cwd: space.root,
+    env: { PATH: process.env.PATH, KINENIX_HOME: space.path('home') },
+  });
+  const statuses = space.logOf({ stdout: String(stdout) }).step_results.map((step) => step.status);
+  assert.equal(statuses, ['failed', 'success', 'failed']);
+  assert.ok(space.read('t.csv') === before);
+  assert.equal(space.find('.*'), []);
 });
 
 test('appending to a large file reads only its start, wherever that ends', async () => {

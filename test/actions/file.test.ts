@@ -29,7 +29,7 @@ test('read_text names the file that it cannot read, and quotes none of it', asyn
   const space = actionSpace({ 'a/j': '{"password": hunter2-and-more}', big: '' });
   fs.truncateSync(space.path('big'), 257 * 1024 * 1024);
   const messages = {
-    'a/j': "a/j is not valid JSON: Unexpected token 'h'",
+    'a/j': 'a/j is not valid JSON near line 1',
     a: 'a folder stands where a file is needed: a',
     none: 'no such file or folder: none',
     big: 'big is over the limit of 256 MiB',

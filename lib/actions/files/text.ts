@@ -1,8 +1,7 @@
 import { writeFile } from 'node:fs/promises';
-import { KinenixError } from '../../core/errors.ts';
-import { parseJson } from '../../core/json.ts';
 import { replaceFile } from '../../core/replace-file.ts';
 import { toText, type Value, type ValueMap } from '../../core/value.ts';
+import { parseJsonFile } from '../../flow/json-file.ts';
 import { appendLines } from './append.ts';
 import { encode, encodingNamed, readEncoded } from './encoding.ts';
 
@@ -36,18 +35,6 @@ export async function readText({ path, format, encoding }: ReadArguments): Promi
 function linesOf(text: string): string[] {
   const lines = text.split(/\r\n?|\n/);
   return lines.slice(0, lines.findLastIndex((line) => line.trim() !== '') + 1);
-}
-
-function parseJsonFile(text: string, path: string): Value {
-  try {
-    return parseJson(text);
-  } catch (thrown) {
-    // V8 quotes a few characters around the fault, and part of a secret would escape redaction.
-    const reason = (thrown as Error).message.replace(/, (?:\.\.\.)?".*/s, '');
-    throw new KinenixError('InvalidJson', `${path} is not valid JSON: ${reason}`, {
-      fix: "Correct the file, or set 'format' to text or yaml.",
-    });
-  }
 }
 
 export async function writeText(args: WriteArguments): Promise<ValueMap> {

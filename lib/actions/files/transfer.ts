@@ -1,11 +1,20 @@
-import { createReadStream, lstatSync, readdirSync, type Stats, statSync } from 'node:fs';
-import { mkdir, readlink, rename, rm, symlink, utimes, writeFile } from 'node:fs/promises';
+import {
+  createReadStream,
+  createWriteStream,
+  lstatSync,
+  readdirSync,
+  type Stats,
+  statSync,
+} from 'node:fs';
+import { mkdir, readlink, rename, rm, symlink, utimes } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
+import { pipeline } from 'node:stream/promises';
 import type { ActionContext } from '../../core/action-context.ts';
 import { KinenixError } from '../../core/errors.ts';
 import { replaceFile } from '../../core/replace-file.ts';
 import { joinParts, type TextPart } from '../../core/text-parts.ts';
 import type { ValueMap } from '../../core/value.ts';
+import { inBatches } from './batches.ts';
 import {
   alreadyExists,
   completePath,
@@ -102,14 +111,24 @@ async function copyEntry(transfer: Transfer, signal: AbortSignal): Promise<void>
   signal.throwIfAborted();
   if (stats.isDirectory()) {
     await mkdir(target, { recursive: true, mode: stats.mode | 0o700 });
-    for (const child of childrenOf(transfer)) await copyEntry(child, signal);
+    const children = childrenOf(transfer);
+    const isFolder = (child: Transfer): boolean => child.stats.isDirectory();
+    await inBatches(
+      children.filter((child) => !isFolder(child)),
+      (file) => copyEntry(file, signal),
+    );
+    for (const folder of children.filter(isFolder)) await copyEntry(folder, signal);
   } else if (stats.isSymbolicLink()) {
     await rm(target, { force: true });
     await symlink(await readlink(source), target);
   } else if (stats.isFile()) {
     await replaceFile(target, async (draft) => {
-      const content = createReadStream(source, { highWaterMark: CHUNK_BYTES, signal });
-      await writeFile(draft, content, { mode: stats.mode });
+      const highWaterMark = Math.min(CHUNK_BYTES, stats.size + 4096);
+      await pipeline(
+        createReadStream(source, { highWaterMark }),
+        createWriteStream(draft, { mode: stats.mode }),
+        { signal },
+      );
       // Some network shares take the file but refuse its time.
       await utimes(draft, stats.atime, stats.mtime).catch(() => {});
     });

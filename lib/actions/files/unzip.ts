@@ -5,6 +5,7 @@ import { validateFileName } from 'yauzl';
 import { KinenixError } from '../../core/errors.ts';
 import type { ValueMap } from '../../core/value.ts';
 import { type Archive, type Member, openArchive } from './archive.ts';
+import { inBatches } from './batches.ts';
 import { alreadyExists, isWithin, realLocation, wrongKind } from './guards.ts';
 import { statIfThere } from './walk.ts';
 
@@ -106,11 +107,11 @@ async function extract(archive: Archive, plan: Plan, destination: string): Promi
     return { path, member, draft: join(stage, String(index)) };
   });
   try {
-    for (const { path, member, draft } of files) {
+    await inBatches(files, async ({ path, member, draft }) => {
       // A power cut must not leave an empty file where a whole one was.
       await writeFile(draft, archive.read(member), { flush: statIfThere(path) !== undefined });
       utimesSync(draft, new Date(), member.entry.getLastModDate());
-    }
+    });
     for (const folder of plan.folders) mkdirSync(folder, { recursive: true });
     for (const { path, draft } of files) renameSync(draft, path);
   } catch (thrown) {

@@ -42,11 +42,17 @@ interface Trial extends Dialect {
  * Tries each candidate on the first lines; the first one stands when none divides them.
  * csv-parse's own `delimiter_auto` throws on any character beyond ASCII.
  */
-export function findDialect(text: string, candidates: string[], path: string): Dialect {
+export function findDialect(
+  text: string,
+  candidates: string[],
+  path: string,
+  preferred: string | undefined,
+): Dialect {
   const sample = Buffer.from(text.slice(0, SAMPLE_CHARACTERS));
   const trials = candidates.map((delimiter) => tryDelimiter(sample, delimiter));
   const [best, second] = trials.toSorted(byEvidence) as [Trial, Trial?];
-  if (second && best.evidence[0] !== 0 && byEvidence(best, second) === 0) {
+  const isTie = second && best.evidence[0] !== 0 && byEvidence(best, second) === 0;
+  if (isTie && best.delimiter !== preferred) {
     const both = [best, second].map((trial) => `'${trial.delimiter.replace('\t', 'tab')}'`);
     throw new KinenixError(
       'AmbiguousDelimiter',

@@ -3,7 +3,7 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import { CsvError, Parser } from 'csv-parse';
 import { KinenixError } from '../../core/errors.ts';
 import { ENCODING_FIX } from '../files/encoding.ts';
-import { type Dialect, findDialect, LENIENT, SEP_LINE } from './csv-dialect.ts';
+import { type Dialect, findDialect, LENIENT, SEP_LINE, USUAL_DELIMITERS } from './csv-dialect.ts';
 import { addRow, emptyGrid, type Grid, placeOf } from './grid.ts';
 
 const CHUNK_BYTES = 256 * 1024;
@@ -16,18 +16,19 @@ export interface CsvGrid extends Grid {
 export interface CsvSource {
   path: string;
   text: string;
-  /** Those that the file may use. */
-  delimiters: string[];
+  /** The step's own. */
+  delimiter: string | undefined;
+  /** It is only the likeliest, and the file may use another. */
+  isGuess?: boolean;
   /** The text is only the file's start, so its last line may be cut short. */
   isCutShort?: boolean;
 }
 
 export async function parseCsv(source: CsvSource, signal: AbortSignal): Promise<CsvGrid> {
-  const { path, delimiters } = source;
+  const { path } = source;
   refuseBinary(source);
-  const declared = SEP_LINE.exec(source.text)?.[1];
   const text = source.text.replace(SEP_LINE, '');
-  const dialect = findDialect(text, declared && delimiters[1] ? [declared] : delimiters, path);
+  const dialect = findDialect(text, candidatesFor(source), path, source.delimiter);
   const grid: CsvGrid = { ...emptyGrid(path, 'line'), delimiter: dialect.delimiter };
   const linesOf = lineCounter(text, grid);
 
@@ -52,6 +53,12 @@ export async function parseCsv(source: CsvSource, signal: AbortSignal): Promise<
     if (!source.isCutShort) throw unclosedQuote(grid, filledLines + parser.info.empty_lines + 1);
   }
   return grid;
+}
+
+function candidatesFor({ text, delimiter, isGuess }: CsvSource): string[] {
+  if (delimiter && !isGuess) return [delimiter];
+  const declared = SEP_LINE.exec(text)?.[1];
+  return declared ? [declared] : [...new Set([delimiter ?? ',', ...USUAL_DELIMITERS])];
 }
 
 /**

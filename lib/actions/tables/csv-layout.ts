@@ -8,7 +8,7 @@ import type { Value } from '../../core/value.ts';
 import { listed } from '../../core/words.ts';
 import { ENCODING_FIX, type Encoding } from '../files/encoding.ts';
 import { cleanName } from './columns.ts';
-import { SAMPLE_CHARACTERS, USUAL_DELIMITERS } from './csv-dialect.ts';
+import { SAMPLE_CHARACTERS } from './csv-dialect.ts';
 import { parseCsv } from './csv-grid.ts';
 import { cellText, type GridRow } from './grid.ts';
 import { findHeader } from './header-row.ts';
@@ -50,9 +50,11 @@ export async function layoutOf(
   const known = remembered.get(path);
   if (known?.stamp === stamp && known.layout.encodingLabel === encoding.label) return known.layout;
 
-  const delimiters = [...new Set([likelyDelimiter, ...USUAL_DELIMITERS])];
   const { text, isCutShort } = await readStart(path, encoding);
-  const grid = await parseCsv({ path, text, delimiters, isCutShort }, signal);
+  const grid = await parseCsv(
+    { path, text, delimiter: likelyDelimiter, isGuess: true, isCutShort },
+    signal,
+  );
   if (grid.rows.length === 0) {
     if (!isCutShort) return undefined;
     throw new KinenixError('HeaderNotFound', `${path} does not start with a header`, {

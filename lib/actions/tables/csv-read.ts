@@ -3,7 +3,7 @@ import type { ActionContext } from '../../core/action-context.ts';
 import { KinenixError } from '../../core/errors.ts';
 import type { ValueMap } from '../../core/value.ts';
 import { readEncoded } from '../files/encoding.ts';
-import { delimiterNamed, USUAL_DELIMITERS } from './csv-dialect.ts';
+import { delimiterNamed } from './csv-dialect.ts';
 import { parseCsv } from './csv-grid.ts';
 import { gridToRows } from './grid-to-rows.ts';
 import type { ReadingArguments } from './parameters.ts';
@@ -16,7 +16,7 @@ interface Arguments extends ReadingArguments {
 
 export async function readCsv(args: Arguments, context: ActionContext): Promise<ValueMap[]> {
   const path = args.file_path;
-  const delimiters = args.delimiter ? [delimiterNamed(args.delimiter)] : USUAL_DELIMITERS;
+  const delimiter = args.delimiter && delimiterNamed(args.delimiter);
   const text = readEncoded(path, args.encoding);
   if (text === '' && statSync(path).size === 0) {
     throw new KinenixError('EmptyFile', `${path} is empty: it has not even a header`, {
@@ -24,5 +24,5 @@ export async function readCsv(args: Arguments, context: ActionContext): Promise<
       fix: 'Make the file again. A table with no rows still has its header.',
     });
   }
-  return gridToRows(await parseCsv({ path, text, delimiters }, context.signal), args, context);
+  return gridToRows(await parseCsv({ path, text, delimiter }, context.signal), args, context);
 }

@@ -1,11 +1,11 @@
 import { writeFile } from 'node:fs/promises';
-import { csvCell, escapeFormula } from '../../core/csv.ts';
 import { replaceFile } from '../../core/replace-file.ts';
-import { toText, type Value, type ValueMap } from '../../core/value.ts';
+import type { ValueMap } from '../../core/value.ts';
 import { appendLines } from '../files/append.ts';
 import { type Encoding, encode, encodingNamed } from '../files/encoding.ts';
 import { delimiterNamed } from './csv-dialect.ts';
 import { fitToLayout, layoutOf, rememberLayout } from './csv-layout.ts';
+import { type Style, textChunks } from './csv-text.ts';
 import { type OutgoingTable, outgoingTable } from './outgoing.ts';
 import type { WritingArguments } from './parameters.ts';
 
@@ -16,14 +16,6 @@ interface Arguments extends WritingArguments {
   append: boolean;
   escape_formulas: boolean;
 }
-
-interface Style {
-  delimiter: string;
-  lineEnd: string;
-  escapeFormulas: boolean;
-}
-
-const CHUNK_CHARACTERS = 64 * 1024;
 
 export async function writeCsv(args: Arguments, signal: AbortSignal): Promise<ValueMap> {
   const path = args.file_path;
@@ -55,24 +47,4 @@ function* fileChunks(table: OutgoingTable, style: Style, encoding: Encoding): Ge
   const isEmpty = table.names.length === 0 && table.rows.length === 0;
   yield encode(encoding.mark + (isEmpty ? style.lineEnd : ''), encoding);
   for (const text of textChunks(table, style)) yield encode(text, encoding);
-}
-
-function* textChunks(table: OutgoingTable, style: Style): Generator<string> {
-  let text = table.names.length > 0 ? csvLine(table.names, style) : '';
-  for (const row of table.rows) {
-    text += csvLine(table.cellsOf(row), style);
-    if (text.length < CHUNK_CHARACTERS) continue;
-    yield text;
-    text = '';
-  }
-  yield text;
-}
-
-function csvLine(values: Value[], { delimiter, lineEnd, escapeFormulas }: Style): string {
-  const cells = values.map((value) => {
-    const text = toText(value);
-    return csvCell(escapeFormulas ? escapeFormula(text) : text, delimiter);
-  });
-  // Other programs skip an empty line, but not an empty cell.
-  return (cells.join(delimiter) || '""') + lineEnd;
 }

@@ -9,6 +9,8 @@ import {
   SAMPLE_ROWS,
 } from './grid.ts';
 
+/** More narrow rows than this are a table of their own. */
+const MOST_BLOCK_ROWS = 12;
 const YEAR = /^(?:19|2[056])\d\d$/;
 const NUMBER_DATE_OR_ADDRESS = /^[-+]?\d[\d\s.,:/T-]*$|\w@\w|:\/\//;
 
@@ -32,7 +34,7 @@ function skipTitles(grid: Grid): number {
 
   const index = sample.findIndex((row) => !isTitle(row));
   const [first, header] = [sample[0], sample[index]];
-  if (index <= 0 || !first || !header || isOneColumn(sample, index)) return 0;
+  if (index <= 0 || !first || !header || isRatherData(sample, index)) return 0;
   if (holdsOnlyNames(header) || (hasGapAbove(sample, index) && startsWithName(header))) {
     return index;
   }
@@ -56,6 +58,7 @@ function isTitle(row: GridRow): boolean {
 /** Narrow rows, a blank one, then a wider row of names with its data right under it. */
 function startsTableBelowBlock(sample: GridRow[], index: number): boolean {
   const row = sample[index] as GridRow;
+  if (index > MOST_BLOCK_ROWS) return false;
   if (!hasGapAbove(sample, index) || hasGapAbove(sample, index + 1)) return false;
   const width = filledCells(row).length;
   return (
@@ -65,13 +68,14 @@ function startsTableBelowBlock(sample: GridRow[], index: number): boolean {
   );
 }
 
-/** Whether the first wide row is rather a value such as `Smith, John` in a lone column. */
-function isOneColumn(sample: GridRow[], index: number): boolean {
+/** Whether the first wide row is data, as `Smith, John` is under `name`, or `A,1` under `Id:,n`. */
+function isRatherData(sample: GridRow[], index: number): boolean {
   const cells = filledCells(sample[index] as GridRow);
   const below = sample.slice(index + 1);
   const narrowCount = below.filter((row) => row.cells.length === 1).length;
   if (narrowCount > 1 && narrowCount > below.length / 2) return true;
   if (cells.length > 2 || hasGapAbove(sample, index)) return false;
+  if (filledCells(sample[0] as GridRow).length > 1) return true;
   return narrowCount === below.length || cellText(cells[1]).startsWith(' ');
 }
 
