@@ -1,4 +1,5 @@
-import { rmSync } from 'node:fs';
+import { mkdirSync, rmSync } from 'node:fs';
+import { dirname } from 'node:path';
 import { DEFAULT_TIMEOUT_MS, SESSION_NAME } from '../../browser/settings.ts';
 import { defineAction } from '../../core/action.ts';
 import { joinUrlParts } from '../../core/text-parts.ts';
@@ -92,6 +93,8 @@ const screenshot = defineAction({
   async run(args, context) {
     // Should this step fail, an older picture must not be mailed as tonight's.
     rmSync(args.path, { force: true });
+    // Nor should a Finally that zips the picture's folder fail along with it.
+    mkdirSync(dirname(args.path), { recursive: true });
     await inBrowser(args, context, (web, step) =>
       web.saveScreenshot(step, args.path, args.full_page),
     );
