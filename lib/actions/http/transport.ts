@@ -1,5 +1,10 @@
-import { type Agent, request as httpRequest, type IncomingMessage } from 'node:http';
-import type { Socket } from 'node:net';
+import {
+  type Agent,
+  request as httpRequest,
+  type IncomingMessage,
+  type RequestOptions,
+} from 'node:http';
+import type { Duplex } from 'node:stream';
 import { KinenixError } from '../../core/errors.ts';
 import { explainNetworkError } from '../../core/network-error.ts';
 import type { Request } from './request.ts';
@@ -9,6 +14,11 @@ export interface SendOptions {
   signal: AbortSignal;
   /** Called once the whole request has left this machine. */
   onSent(): void;
+}
+
+interface Dialling extends RequestOptions {
+  /** Receives each socket that is opened for the request. */
+  dialled?: Duplex[];
 }
 
 /** As much as a browser takes; the cookies of a single sign-on can pass Node's 16 KiB. */
@@ -31,7 +41,9 @@ export async function send(request: Request, options: SendOptions): Promise<Inco
 
   const headers = Object.fromEntries(request.headers);
   if (body) headers['content-length'] = String(body.length);
-  const outgoing = httpRequest(url, { method, headers, agent, maxHeaderSize: MAX_HEADER_BYTES });
+  const dialled: Duplex[] = [];
+  const settings: Dialling = { method, headers, agent, dialled, maxHeaderSize: MAX_HEADER_BYTES };
+  const outgoing = httpRequest(url, settings);
   const { promise, resolve, reject } = Promise.withResolvers<IncomingMessage>();
   const abort = (): void => {
     outgoing.destroy();
@@ -50,6 +62,7 @@ export async function send(request: Request, options: SendOptions): Promise<Inco
   try {
     return await promise;
   } catch (error) {
+    for (const socket of dialled) socket.destroy();
     signal.throwIfAborted();
     if (outgoing.reusedSocket) return send(request, options);
     throw explainFailure(error as NodeJS.ErrnoException, request, proxy);
@@ -68,9 +81,13 @@ async function agentFor(
   const { Agent } = protocol === 'https:' ? await import('node:https') : await import('node:http');
   const proxyEnv = { HTTP_PROXY: proxy?.href, HTTPS_PROXY: proxy?.href };
   const agent = new Agent({ keepAlive, proxyEnv });
-  // The step's timer keeps the process alive; a tunnel that never opens must not outlast it.
+  // A request learns of its socket only once a proxy's tunnel is open, too late to end the wait.
   const connect = agent.createConnection.bind(agent);
-  agent.createConnection = (...args) => (connect(...args) as Socket).unref();
+  agent.createConnection = (options: Dialling, callback) => {
+    const socket = connect(options, callback);
+    if (socket) options.dialled?.push(socket);
+    return socket;
+  };
   agents.set(key, agent);
   return agent;
 }
