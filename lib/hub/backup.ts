@@ -17,7 +17,7 @@ export async function backUp(path: string, target: string): Promise<void> {
       db.prepare('VACUUM INTO ?').run(draft);
     });
   } catch (error) {
-    throw explainDatabaseError(error, path);
+    throw explainDatabaseError(error, `${path} or ${target}`);
   }
 }
 

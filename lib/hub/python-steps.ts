@@ -1,4 +1,5 @@
 import type { ValueMap } from '../core/value.ts';
+import { Redactor } from '../records/redaction/redactor.ts';
 import { givesFailureRow } from '../records/tally.ts';
 import type { FailedStep, StepRecord } from '../records/types.ts';
 import { mapField } from './fields.ts';
@@ -14,6 +15,11 @@ export function completePythonSteps(
   rawSteps: ValueMap[],
   stop: FailedStep | null,
 ): void {
+  // Steps are unique by `seq`, so two with the same one would cost a step.
+  if (new Set(steps.map((step) => step.seq)).size < steps.length) {
+    for (const [index, step] of steps.entries()) step.seq = index + 1;
+  }
+
   let origin: FailedStep | undefined;
   let stopper: FailedStep | undefined;
   for (const [index, step] of steps.entries()) {
@@ -26,7 +32,7 @@ export function completePythonSteps(
     const isNamed = stop && (stop.step_id === '' || stop.step_id === step.step_id);
     if (isNamed && given.handled === undefined) stopper = origin;
   }
-  if (stop && stopper) stopper.failure = stop.failure;
+  if (stop && stopper) stopper.failure = { ...stop.failure };
 
   let triggerSeq: number | undefined;
   for (const step of steps) {
@@ -38,4 +44,18 @@ export function completePythonSteps(
 function passesOn(step: StepRecord, previous: StepRecord | undefined): boolean {
   if (!HOLDS_STEPS.has(step.action) || previous?.error_message === undefined) return false;
   return step.error_message?.includes(previous.error_message) ?? false;
+}
+
+/** The messages of a worker that did not redact are worth keeping, but not as they are. */
+export function redactFailures(steps: StepRecord[], variables: ValueMap): void {
+  const redactor = new Redactor({});
+  redactor.learnInside(variables);
+  for (const step of steps) {
+    const { failure, error_message: message = '' } = step;
+    if (!failure) continue;
+    step.error_message = redactor.text(message);
+    failure.root_cause = redactor.text(failure.root_cause);
+    failure.suggested_fix = redactor.text(failure.suggested_fix);
+    failure.page_url &&= redactor.text(failure.page_url);
+  }
 }

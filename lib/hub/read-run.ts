@@ -9,7 +9,7 @@ import type {
   StepRecord,
 } from '../records/types.ts';
 import { countField, mapField, numberField, switchField, textField } from './fields.ts';
-import { completePythonSteps } from './python-steps.ts';
+import { completePythonSteps, redactFailures } from './python-steps.ts';
 import { NO_MESSAGE, readPosition, readStep } from './read-step.ts';
 import { parseTimestamp, storedTime } from './time.ts';
 
@@ -53,8 +53,10 @@ export function readRun(payload: unknown): IncomingRun {
   const status = readRunStatus(payload);
   const stop = status === 'failed' || status === 'interrupted' ? readStop(payload, status) : null;
   // Workers that give no version did not redact.
-  const steps = numberSteps(rawSteps).map(([raw, seq]) => readStep(raw, seq, version !== null));
+  const isRedacted = version !== null;
+  const steps = readSteps(rawSteps, isRedacted);
   if (payload.final === undefined) completePythonSteps(steps, rawSteps, stop);
+  if (!isRedacted) redactFailures(stop ? [...steps, stop] : steps, mapField(payload.variables));
   const current = isMap(payload.current_step) ? payload.current_step : rawSteps.at(-1);
 
   const startTime = textField(payload.start_time) ?? textField(steps[0]?.start_time);
@@ -88,11 +90,11 @@ function timeAfter(time: string | null, seconds: number | null): string | null {
 }
 
 /** A step without a `seq` follows the one before it. */
-function numberSteps(rawSteps: ValueMap[]): [step: ValueMap, seq: number][] {
+function readSteps(rawSteps: ValueMap[], keepsOutput: boolean): StepRecord[] {
   let seq = 0;
   return rawSteps.map((raw) => {
     seq = countField(raw.seq) || seq + 1;
-    return [raw, seq];
+    return readStep(raw, seq, keepsOutput);
   });
 }
 

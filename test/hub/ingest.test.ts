@@ -226,10 +226,11 @@ test('an odd field never costs the run, or breaks a view', () => {
     const [first] = log.step_results;
     return [log, log.metrics, log.items, log.failure_details, first, first.loop, first.failure];
   };
-  let runs = 0;
+  ingest(db, 'deep', wholeLog([step(1, { output: deep })]));
+  let runs = 1;
   const property = fc.property(fc.nat(6), fc.nat(), odd, (holder, key, value) => {
     const items = { total: 2, done: 1, failed: 1 };
-    const log = wholeLog([failedStep(1, { output: deep })], { items });
+    const log = wholeLog([failedStep(1)], { items });
     const target = holders(log)[holder];
     const keys = Object.keys(target);
     target[keys[key % keys.length]] = value;

@@ -27,7 +27,7 @@ export function wrap(text: string, width: number): string[] {
     const fitsALine = displayWidth(word.trimEnd()) <= width;
     for (const piece of fitsALine ? [word] : word) {
       const needed = displayWidth(piece.trimEnd());
-      if (needed > 0 && used + needed > width) {
+      if (piece !== ' ' && used + needed > width) {
         lines.push(line.trimEnd());
         line = '';
         used = 0;

@@ -3,6 +3,7 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import { wrongUse } from '../../core/errors.ts';
 import { holdsStatement, prepareOne } from '../sqlite.ts';
 import { blindSpots } from './blind-spots.ts';
+import { refuseRawLogReads } from './raw-log.ts';
 import { openReader, type Reader, type ReaderOptions } from './reader.ts';
 import {
   type Cell,
@@ -28,6 +29,7 @@ export async function executeQuery(
     const isView = 'view' in query;
     const statement = isView ? viewStatement(reader, query) : { parameters: [], ...query };
     const prepared = prepareReading(reader, statement.sql);
+    if (!options.showsRawLog) refuseRawLogReads(reader.db, statement.sql);
     const head = {
       columns: distinctNames(prepared.columns().map((column) => column.name)),
       warnings: [...reader.warnings, ...(isView ? blindSpots(reader.db, query) : [])],

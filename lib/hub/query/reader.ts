@@ -1,5 +1,5 @@
 import { constants, DatabaseSync } from 'node:sqlite';
-import { KinenixError, type Problem } from '../../core/errors.ts';
+import { type ErrorFacts, KinenixError, type Problem } from '../../core/errors.ts';
 import { EXIT } from '../../core/exit-codes.ts';
 import { LIMITS } from '../../core/limits.ts';
 import { didYouMean } from '../../core/suggest.ts';
@@ -76,21 +76,22 @@ function allowOnlyReading(
 }
 
 /** The view or table of that name, as the database spells it. */
-export function findRelation({ relations, warnings }: Reader, name: string): string {
-  const found = relations.find((relation) => relation.toLowerCase() === name.toLowerCase());
+export function findRelation(reader: Reader, name: string): string {
+  const found = reader.relations.find((relation) => relation.toLowerCase() === name.toLowerCase());
   if (found) return found;
   throw new KinenixError('NoSuchView', `there is no view or table '${name}'`, {
-    rootCause: warnings.find(({ message }) => message.includes(` ${name}.sql `))?.message,
-    fix: suggestRelation(name, relations),
+    ...explainMissingRelation(reader, name),
     exitCode: EXIT.notFound,
   });
 }
 
-export function suggestRelation(name: string, relations: string[]): string {
-  return (
+export function explainMissingRelation({ relations, warnings }: Reader, name: string): ErrorFacts {
+  const badFile = warnings.find(({ message }) => message.includes(` ${name}.sql `));
+  if (badFile) return { rootCause: badFile.message };
+  const fix =
     didYouMean(name, relations) ??
     didYouMean(`v_${name}`, relations) ??
     didYouMean(`custom_${name}`, relations) ??
-    "'kinenix hub query --list' shows them all"
-  );
+    "'kinenix hub query --list' shows them all";
+  return { fix };
 }

@@ -1,8 +1,8 @@
-import { KinenixError } from '../../core/errors.ts';
+import { type ErrorFacts, KinenixError } from '../../core/errors.ts';
 import { inMebibytes, LIMITS, limitExceeded } from '../../core/limits.ts';
 import { didYouMean } from '../../core/suggest.ts';
 import { columnNames, isSqliteError } from '../sqlite.ts';
-import { type Reader, suggestRelation } from './reader.ts';
+import { explainMissingRelation, type Reader } from './reader.ts';
 
 export function queryRefused(): KinenixError {
   return new KinenixError('QueryRefused', 'the query is refused: the database is read-only here', {
@@ -30,20 +30,18 @@ export function explainSqlError(error: unknown, reader: Reader, sql: string): un
     const limit = inMebibytes(LIMITS.queryValueBytes);
     return limitExceeded('a value in the query', limit, 'Select a part of it, with substr().');
   }
-  const fix = suggestion(message, reader, sql);
-  return new KinenixError('QueryFailed', `the query failed: ${message}`, { fix });
+  const facts = explainUnknownName(message, reader, sql);
+  return new KinenixError('QueryFailed', `the query failed: ${message}`, facts);
 }
 
-function suggestion(message: string, reader: Reader, sql: string): string | undefined {
+function explainUnknownName(message: string, reader: Reader, sql: string): ErrorFacts {
   const [, kind, name = ''] = /^no such (table|column): (?:\w+\.)?(\w+)$/.exec(message) ?? [];
-  if (kind === 'table') return suggestRelation(name, reader.relations);
-  if (kind !== 'column') return undefined;
+  if (kind === 'table') return explainMissingRelation(reader, name);
+  if (kind !== 'column') return {};
 
   const words = new Set(sql.toLowerCase().match(/\w+/g));
   const used = reader.relations.filter((relation) => words.has(relation.toLowerCase()));
   const columns = used.flatMap((relation) => columnNames(reader.db, relation));
-  return (
-    didYouMean(name, columns) ??
-    `'kinenix hub query --describe ${used[0] ?? 'VIEW'}' shows the columns`
-  );
+  const seeColumns = `'kinenix hub query --describe ${used[0] ?? 'VIEW'}' shows the columns`;
+  return { fix: didYouMean(name, columns) ?? seeColumns };
 }

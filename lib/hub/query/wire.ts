@@ -12,7 +12,7 @@ import type { Readable, Writable } from 'node:stream';
 import { KinenixError } from '../../core/errors.ts';
 import type { ExitCode } from '../../core/exit-codes.ts';
 import { explainError } from '../../core/explain-error.ts';
-import type { QueryEnd, RowReceiver } from './source.ts';
+import type { Cell, QueryEnd, QueryHead, RowReceiver } from './source.ts';
 
 export interface WireError {
   name: string;
@@ -68,19 +68,29 @@ export async function readAnswerLines(
   lines: AsyncIterable<string>,
   receiver: RowReceiver,
 ): Promise<QueryEnd | undefined> {
+  let started = false;
   for await (const line of lines) {
-    if (line.startsWith('{"columns":')) {
-      const { columns, warnings } = JSON.parse(`${line}]}`);
-      await receiver.start({ columns, warnings });
-    } else if (/^,?\[/.test(line)) {
-      await receiver.rows(JSON.parse(`[${line.replace(/^,/, '')}]`));
-    } else if (/^(\],|\{)"(error|truncated)":/.test(line)) {
-      const { error, truncated } = JSON.parse(line.replace(/^\],/, '{'));
-      if (error) throw fromWireError(error);
-      return { truncated };
-    }
+    const { columns, warnings = [], rows, error, truncated } = parseLine(line, started);
+    if (error?.exit_code) throw fromWireError(error);
+    if (!started && columns) await receiver.start({ columns, warnings });
+    else if (started && rows) await receiver.rows(rows);
+    else return started && truncated !== undefined ? { truncated } : undefined;
+    started = true;
   }
   return undefined;
+}
+
+type Line = Partial<QueryHead & QueryEnd & { rows: Cell[][]; error: WireError }>;
+
+/** Completes a line into JSON of its own. Empty for a line that belongs to no answer. */
+function parseLine(line: string, started: boolean): Line {
+  try {
+    if (!started) return JSON.parse(line.endsWith('[') ? `${line}]}` : line) ?? {};
+    if (line.startsWith('],')) return JSON.parse(`{${line.slice(2)}`);
+    return { rows: JSON.parse(`[${line.replace(/^,/, '')}]`) };
+  } catch {
+    return {};
+  }
 }
 
 /** Whole lines only, and none read ahead: node:readline would buffer for a slow receiver. */

@@ -1,0 +1,68 @@
+import { localTimestamp } from '../../lib/core/time.ts';
+import { openHubDatabase } from '../../lib/hub/database.ts';
+import { ingest } from '../../lib/hub/ingest.ts';
+import { columnNames } from '../../lib/hub/sqlite.ts';
+import { failedStep, step, wholeLog } from '../hub/records.ts';
+
+const STEPS_PER_RUN = 100;
+const FAILURES_PER_RUN = 2;
+const RECENT_RUNS = 20;
+const DAYS_OF_HISTORY = 700;
+
+/** What the morning question must find, whatever the size. */
+export const RECENT_FAILURES = RECENT_RUNS * FAILURES_PER_RUN;
+
+/**
+ * Makes a Hub database of about `stepCount` steps. The last hours are the same at every size and
+ * go through ingest; the history is copies of them, each a little further back.
+ */
+export function seedHub(path, stepCount) {
+  using db = openHubDatabase(path);
+  db.exec('PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA cache_size = -1000000');
+  db.exec('BEGIN');
+  for (let run = 0; run < RECENT_RUNS; run++) ingest(db, `rpi${run % 5}`, recentRun(run));
+  copyIntoHistory(db, stepCount / STEPS_PER_RUN / RECENT_RUNS - 1);
+  db.exec('COMMIT; PRAGMA journal_mode = WAL');
+}
+
+function recentRun(run) {
+  const startMs = Date.now() - (run + 1) * 300_000;
+  const steps = Array.from({ length: STEPS_PER_RUN }, (_, index) => {
+    const number = Math.floor(index / 5) + 1;
+    const fields = {
+      start_time: localTimestamp(startMs + index * 250),
+      loop: { index: number, of: 20, item: `R${number} HONDA, HR-V` },
+    };
+    const fails = (index + 1) % (STEPS_PER_RUN / FAILURES_PER_RUN) === 0;
+    if (fails) return failedStep(index + 1, fields, { handled: 'next_item' });
+    return step(index + 1, { ...fields, output: { premium: index * 37.5, plan: 'ชั้น 1' } });
+  });
+  return wholeLog(steps, {
+    flow_name: `Flow ${run % 10}`,
+    run_id: `run-${run}`,
+    start_time: localTimestamp(startMs),
+    items: { total: 20, done: 18, failed: 2 },
+  });
+}
+
+function copyIntoHistory(db, copies) {
+  const secondsBack = `(3 * 86400 + (${copies} - copy) * ${(DAYS_OF_HISTORY * 86400) / copies})`;
+  const earlier = (column) =>
+    `strftime('%Y-%m-%d %H:%M:%f000', ${column}, -${secondsBack} || ' seconds')`;
+  const renamed = (column) => `printf('%05d', copy) || ${column}`;
+  const renumbered = (column) => `${column} + copy * ${RECENT_RUNS * STEPS_PER_RUN}`;
+
+  for (const table of ['executions', 'step_results', 'failures']) {
+    const values = columnNames(db, table).map((column) => {
+      if (/^(start_time|end_time|\w+_at)$/.test(column)) return earlier(column);
+      if (column === 'id') return table === 'executions' ? renamed(column) : renumbered(column);
+      if (column === 'step_result_id') return renumbered(column);
+      return column === 'execution_id' || column === 'run_id' ? renamed(column) : column;
+    });
+    db.exec(`
+      CREATE TEMP TABLE recent AS SELECT * FROM ${table};
+      WITH RECURSIVE copies (copy) AS (SELECT 1 UNION ALL SELECT copy + 1 FROM copies LIMIT ${copies})
+      INSERT INTO ${table} SELECT ${values} FROM copies CROSS JOIN recent;
+      DROP TABLE recent`);
+  }
+}
