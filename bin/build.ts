@@ -1,11 +1,20 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
 import { buildSync } from 'esbuild';
+import { BYTECODE_FILE, saveBytecode } from './save-bytecode.ts';
+
+// V8 would take the last build's bytecode for that of any source of the same length.
+mkdirSync('dist/bin', { recursive: true });
+writeFileSync(BYTECODE_FILE, '');
 
 buildSync({
-  entryPoints: ['bin/main.ts', 'bin/query-process.ts'],
+  entryPoints: ['bin/start.ts', 'bin/main.ts', 'bin/query-process.ts'],
   outdir: 'dist/bin',
   outExtension: { '.js': '.cjs' },
   bundle: true,
   packages: 'external',
+  // Loaded file by file, yaml alone would double the start-up time of any bundle with a YAML config.
+  alias: { yaml: './node_modules/yaml/browser/index.js' },
+  minifyWhitespace: true,
   platform: 'node',
   target: 'node24',
   // One CommonJS file starts fastest, and its import() calls still run their modules on first use.
@@ -24,3 +33,5 @@ buildSync({
   minifyWhitespace: true,
   logLevel: 'warning',
 });
+
+saveBytecode();
