@@ -1,5 +1,5 @@
 import { LIMITS, limitExceeded } from '../core/limits.ts';
-import { isMap, toSwitch } from '../core/value.ts';
+import { isMap, toSwitch, type Value, type ValueMap } from '../core/value.ts';
 import { hasPlaceholder } from '../expr/template.ts';
 import { checkReads, type Surroundings } from './check-reads.ts';
 import type { Step } from './compiled.ts';
@@ -87,7 +87,7 @@ function checkDepth(depth: number): void {
 function passInputs(step: Step, { loaded, report }: Node, callee: Node): void {
   const { inputs } = step.parameters;
   if (!gives(loaded.parsed, step, 'inputs') || inputs === null) return;
-  if (!isMap(inputs)) {
+  if (!hasFixedKeys(inputs)) {
     callee.given.inputNames = undefined;
     return;
   }
@@ -113,17 +113,21 @@ function passConfig(step: Step, caller: Node, { loaded, given }: Node): void {
 }
 
 function checkOutputs(step: Step, { loaded, report }: Node, callee: Node): void {
-  const { outputs, inputs } = step.parameters;
+  const { outputs } = step.parameters;
+  const inputs = step.parameters.inputs ?? {};
   const { parsed, usage, location, isUnderstood } = callee.loaded;
-  if (!isMap(outputs) || !isUnderstood || usage.setsUnknownNames || typeof inputs === 'string') {
-    return;
-  }
+  if (!hasFixedKeys(outputs) || !hasFixedKeys(inputs)) return;
+  if (!isUnderstood || usage.setsUnknownNames) return;
+
   for (const name of Object.keys(outputs)) {
-    const isGiven = isMap(inputs) && Object.hasOwn(inputs, name);
-    if (isGiven || usage.setBySteps.has(name) || Object.hasOwn(parsed.flow.variables, name))
-      continue;
+    const startsSet = Object.hasOwn(inputs, name) || Object.hasOwn(parsed.flow.variables, name);
+    if (startsSet || usage.setBySteps.has(name)) continue;
     const fix = report.suggest(name, usage.setBySteps) ?? `write {"its name": "the caller's name"}`;
     const message = `nothing in ${location.file} sets the output '${name}'`;
     report.error(lineOf(loaded.parsed, step, 'outputs'), message, fix);
   }
+}
+
+function hasFixedKeys(value: Value | undefined): value is ValueMap {
+  return isMap(value) && !Object.keys(value).some(hasPlaceholder);
 }

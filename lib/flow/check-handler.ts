@@ -2,7 +2,7 @@ import type { Parameter } from '../core/parameter.ts';
 import { checkLiteral } from './check-parameters.ts';
 import { ON_ERROR_VALUES, type Step } from './compiled.ts';
 import type { Reporter } from './findings.ts';
-import { lineOf, type ParsedFlow } from './parsed-flow.ts';
+import { handlerLine, type ParsedFlow } from './parsed-flow.ts';
 
 const RETRY_KEYS = {
   max_retries: { type: 'integer', minimum: 0, help: '' },
@@ -10,11 +10,6 @@ const RETRY_KEYS = {
 } as const satisfies Record<string, Parameter>;
 
 const NEVER_RETRIED = ['logic.if', 'logic.loop', 'flow.return'];
-
-/** The line of a key that was typed on its own, or inside `error_handler`. */
-export function handlerLine(parsed: ParsedFlow, step: Step, key: string): number | undefined {
-  return parsed.stepLines.get(step)?.keys.get(key) ?? lineOf(parsed, step, 'error_handler');
-}
 
 export function checkHandler(
   step: Step,

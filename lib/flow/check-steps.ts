@@ -1,9 +1,9 @@
 import type { ActionDeclarations } from '../core/action.ts';
-import { checkFallbackCircles, checkHandler, handlerLine } from './check-handler.ts';
+import { checkFallbackCircles, checkHandler } from './check-handler.ts';
 import { checkAction } from './check-parameters.ts';
 import type { Step } from './compiled.ts';
 import { isError, type Reporter } from './findings.ts';
-import { BRANCHES, gives, lineOf, type ParsedFlow, SECTIONS } from './parsed-flow.ts';
+import { BRANCHES, gives, handlerLine, lineOf, type ParsedFlow, SECTIONS } from './parsed-flow.ts';
 
 const OWNERS = { sub_steps: ['logic.loop', 'logic.if'], else_steps: ['logic.if'] };
 
@@ -28,7 +28,7 @@ export function checkSteps(
   }
 
   if (parsed.flow.steps.length === 0 && !report.findings.some(isError)) {
-    const fix = 'under ## Steps, add one such as ### 1. Wait (`logic.delay`)';
+    const fix = 'add one such as ### 1. Wait (`logic.delay`), outside any code fence';
     report.error(undefined, 'this flow has no steps', fix);
   }
   for (const { field } of SECTIONS) checkList(parsed.flow[field], false);

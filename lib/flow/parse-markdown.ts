@@ -1,21 +1,20 @@
 import type { ActionDeclarations } from '../core/action.ts';
 import type { Step } from './compiled.ts';
 import { findingFrom, type Reporter } from './findings.ts';
-import {
-  type Item,
-  type Parsing,
-  parseStep,
-  reportIgnored,
-  reportMisplacedStep,
-} from './parse-step.ts';
-import { emptyFlow, type ParsedFlow, SECTIONS, type Section, setOwn } from './parsed-flow.ts';
+import { type Item, type Parsing, parseStep } from './parse-step.ts';
+import { emptyFlow, type ParsedFlow, SECTIONS, setOwn } from './parsed-flow.ts';
 import { readText, readValue } from './read-value.ts';
-import { type Entry, scan, splitPair } from './scan.ts';
+import { type Entry, type Pair, scan, splitPair } from './scan.ts';
 import { assignIds } from './step-ids.ts';
 import { looksLikeStep, readStepTitle } from './step-title.ts';
+import {
+  knownTitle,
+  reportIfNoProse,
+  reportIgnored,
+  reportLinesBelow,
+  VARIABLES,
+} from './stray.ts';
 
-const VARIABLES = 'Variables';
-const TITLES = [VARIABLES, ...SECTIONS.map(({ title }) => title)];
 const FACTS = ['Description', 'Version', 'Requires'];
 
 /** Reads any text; what is wrong with it goes to `report`. */
@@ -35,7 +34,7 @@ export function parseMarkdown(
   for (const item of items) {
     const { entry, below } = item;
     if (entry.depth < 3) sectionTitle = knownTitle(entry.text) ?? entry.text;
-    const section: Section | undefined = SECTIONS.find(({ title }) => title === sectionTitle);
+    const section = SECTIONS.find(({ title }) => title === sectionTitle);
 
     if (entry.depth === 3 && section) {
       const step = parseStep(item, parsing);
@@ -43,11 +42,12 @@ export function parseMarkdown(
       if (number !== undefined) numbers.set(step, number);
       parsed.flow[section.field].push(step);
     } else if (looksLikeStep(entry.text, actions)) {
-      reportStepOutside(entry, sectionTitle, report);
+      if (entry.depth === 3) reportStepOutside(entry, sectionTitle, report);
+      else reportIfNoProse(entry, actions, report);
     } else if (sectionTitle === VARIABLES) {
-      for (const variable of below) readVariable(variable, parsing);
+      readVariables(below, parsing);
     } else if (section) {
-      for (const prose of below) checkProse(prose, parsing);
+      for (const prose of below) reportIfNoProse(prose, actions, report);
     }
   }
   assignIds(parsed, numbers, report);
@@ -72,16 +72,7 @@ function groupByHeading(entries: readonly Entry[]): { opening: Entry[]; items: I
   return { opening, items };
 }
 
-function knownTitle(typed: string): string | undefined {
-  const letters = (text: string): string => text.toLowerCase().replace(/[\s*_:`-]/g, '');
-  return TITLES.find((title) => letters(title) === letters(typed));
-}
-
 function reportStepOutside(entry: Entry, sectionTitle: string, report: Reporter): void {
-  if (entry.depth !== 3) {
-    reportMisplacedStep(entry.line, report);
-    return;
-  }
   const titles = SECTIONS.map(({ title }) => `## ${title}`);
   const fix = report.suggest(`## ${sectionTitle}`, titles) ?? `move it under ${titles.join(', ')}`;
   report.error(entry.line, `a step under '## ${sectionTitle}' would never run`, fix);
@@ -92,7 +83,7 @@ function readOpening(entries: readonly Entry[], parsing: Parsing): void {
   if (title) parsing.parsed.flow.name = readText(title.text) || parsing.parsed.flow.name;
   for (const entry of entries) {
     if (entry.text.startsWith('>')) readFact(entry, parsing);
-    else if (entry !== title) checkProse(entry, parsing);
+    else if (entry !== title) reportIfNoProse(entry, parsing.actions, parsing.report);
   }
 }
 
@@ -120,18 +111,22 @@ function readFact({ line, text }: Entry, { parsed, report }: Parsing): void {
   }
 }
 
-function checkProse({ line, text }: Entry, { actions, report }: Parsing): void {
-  if (looksLikeStep(text, actions)) reportMisplacedStep(line, report);
+function readVariables(entries: readonly Entry[], parsing: Parsing): void {
+  for (const [index, entry] of entries.entries()) {
+    const { kind, line, text, depth } = entry;
+    if (kind !== 'bullet') continue;
+    const pair = entry.pair ?? (/^`[^`]+`$/.test(text) ? splitPair(`${text}:`) : undefined);
+    if (!pair) {
+      reportIgnored(line, parsing.report, 'declare a variable as - `name`: value');
+      continue;
+    }
+    const hasLinesBelow = (entries[index + 1]?.depth ?? 0) > depth;
+    if (pair.value === '' && hasLinesBelow) reportLinesBelow(pair.key, line, parsing.report);
+    declare(pair, line, parsing);
+  }
 }
 
-function readVariable(entry: Entry, { parsed, report }: Parsing): void {
-  const { kind, line, text } = entry;
-  if (kind !== 'bullet') return;
-  const pair = entry.pair ?? (/^`[^`]+`$/.test(text) ? splitPair(`${text}:`) : undefined);
-  if (!pair) {
-    reportIgnored(line, report, 'declare a variable as - `name`: value');
-    return;
-  }
+function declare(pair: Pair, line: number, { parsed, report }: Parsing): void {
   if (parsed.variableLines.has(pair.key)) {
     report.error(line, `the variable '${pair.key}' is declared twice`, 'keep one of the two');
   }

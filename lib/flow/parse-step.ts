@@ -8,6 +8,7 @@ import { readValue } from './read-value.ts';
 import type { Entry, Pair } from './scan.ts';
 import { readingOfKey, setKey } from './step-keys.ts';
 import { looksLikeStep, readStepTitle } from './step-title.ts';
+import { reportIfNoProse, reportIgnored, reportLinesBelow } from './stray.ts';
 
 export interface Parsing {
   parsed: ParsedFlow;
@@ -41,20 +42,27 @@ export function parseStep({ entry, below }: Item, parsing: Parsing, level: numbe
   return step;
 }
 
-/** Only a key with nothing after it owns what is indented below, so uneven bullets do no harm. */
+/** Only these own what is indented below them, so that uneven bullets do no harm. */
 function opensGroup(entry: Entry, step: Step, parsing: Parsing): boolean {
-  const pair = pairOf(entry, step, parsing);
-  if (pair) return pair.value === '' || branchOf(pair.key) !== undefined;
-  return looksLikeStep(entry.text, parsing.actions);
+  if (pairOf(entry, step, parsing)) return isOpenKey(entry);
+  return isListItem(entry) && looksLikeStep(entry.text, parsing.actions);
 }
 
+function isOpenKey({ pair }: Entry): boolean {
+  return pair !== undefined && (pair.value === '' || branchOf(pair.key) !== undefined);
+}
+
+/** Prose ends no group, or a note in the margin would hand the keys below it to another step. */
 function itemAt(entries: readonly Entry[], index: number, owns: (entry: Entry) => boolean): Item {
   const entry = entries[index] as Entry;
-  let end = index + 1;
-  if (owns(entry)) {
-    while ((entries[end]?.depth ?? -1) > entry.depth) end++;
+  if (!owns(entry)) return { entry, below: [] };
+  let last = index;
+  for (let next = index + 1; next < entries.length; next++) {
+    const other = entries[next] as Entry;
+    if (other.depth > entry.depth) last = next;
+    else if (isListItem(other) || isOpenKey(other)) break;
   }
-  return { entry, below: entries.slice(index + 1, end) };
+  return { entry, below: entries.slice(index + 1, last + 1) };
 }
 
 /** Without a bullet, only a key that the step takes is one; `Note: slow` is prose. */
@@ -66,7 +74,7 @@ function pairOf({ kind, pair }: Entry, step: Step, { actions }: Parsing): Pair |
 }
 
 function branchOf(key: string): Branch | undefined {
-  const field = key.replace(/[- _]?steps$/, '_steps');
+  const field = key.toLowerCase().replace(/[- _]?steps$/, '_steps');
   return BRANCHES.find((branch) => branch.field === field);
 }
 
@@ -92,12 +100,11 @@ function readBodyItem(step: Step, item: Item, parsing: Parsing, level: number): 
   if (branch && level >= LIMITS.nestingDepth) {
     report.findings.push(findingFrom(tooDeep('steps'), report.place(line)));
   } else if (branch) {
-    if (pair.value !== '') reportIgnored(line, report, `put each step on a line of its own`);
+    if (pair.value !== '') reportIgnored(line, report, 'put each step on a line of its own');
     const children = parseChildren(item.below, parsing, level + 1);
     if (children.length > 0) step[branch.field] = children;
   } else if (item.below.length > 0) {
-    const fix = 'put a list or an object on this line as JSON, or a | here for lines of text';
-    report.error(line, `the lines below '${key}' are not read as its value`, fix);
+    reportLinesBelow(key, line, report);
   } else {
     try {
       setKey(step, key, readValue(pair, readingOfKey(key, actions.get(step.action)) ?? 'text'));
@@ -131,21 +138,7 @@ function isListItem({ kind, text }: Entry): boolean {
 }
 
 function reportStray(entry: Entry, { actions, report }: Parsing): void {
-  if (entry.kind === 'fence') return;
-  if (looksLikeStep(entry.text, actions)) reportMisplacedStep(entry.line, report);
-  else
-    reportIgnored(
-      entry.line,
-      report,
-      'write a parameter as - **key:** value, a note as <!-- note -->',
-    );
-}
-
-export function reportMisplacedStep(line: number, report: Reporter): void {
-  const fix = 'a step is a ### heading, or a bullet indented under - **Sub-steps:**';
-  report.error(line, 'this step would never run', fix);
-}
-
-export function reportIgnored(line: number, report: Reporter, fix: string): void {
-  report.warning(line, 'this text is ignored', fix);
+  if (entry.kind === 'fence' || reportIfNoProse(entry, actions, report)) return;
+  const fix = 'write a parameter as - **key:** value, and a note as <!-- note -->';
+  reportIgnored(entry.line, report, fix);
 }

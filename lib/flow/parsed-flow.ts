@@ -54,6 +54,11 @@ export function lineOf(parsed: ParsedFlow, step: Step, key?: string): number | u
   return (key === undefined ? undefined : lines?.keys.get(key)) ?? lines?.start;
 }
 
+/** The line of a key that was typed on its own, or inside `error_handler`. */
+export function handlerLine(parsed: ParsedFlow, step: Step, key: string): number | undefined {
+  return parsed.stepLines.get(step)?.keys.get(key) ?? lineOf(parsed, step, 'error_handler');
+}
+
 /** Whether the step names this parameter, be its value readable or not. */
 export function gives(parsed: ParsedFlow, step: Step, key: string): boolean {
   return Object.hasOwn(step.parameters, key) || !!parsed.stepLines.get(step)?.keys.has(key);

@@ -108,9 +108,9 @@ function unquote(text: string): string | undefined {
   }
 }
 
-/** `#12` is no comment, nor is a `#` inside `${...}` or quotes. */
+/** `#12` is no comment, nor is a `#` inside `${...}`, quotes or JSON. */
 function withoutComment(text: string): string {
-  const protectedLength = /^(?:`?\$\{[^}]*\}|"[^"]*"|'[^']*')/.exec(text)?.[0].length ?? 0;
+  const protectedLength = /^(?:`?\$\{[^}]*\}|"[^"]*"|'[^']*'|[[{].*)/s.exec(text)?.[0].length ?? 0;
   const start = text.slice(protectedLength).search(/\s#(?!\d)/);
   return start === -1 ? text : text.slice(0, protectedLength + start).trimEnd();
 }

@@ -61,9 +61,10 @@ export function scan(lines: readonly string[], report: Reporter): Entry[] {
   function withoutComments(line: string): string {
     let text = line.trim();
     while (text.startsWith('<!--')) text = afterComment(text).trim();
-    const start = trailingCommentStart(text);
-    if (start === -1) return text;
-    return `${text.slice(0, start)}${afterComment(text.slice(start))}`.trim();
+    for (let start = trailingCommentStart(text); start !== -1; start = trailingCommentStart(text)) {
+      text = `${text.slice(0, start)}${afterComment(text.slice(start))}`.trim();
+    }
+    return text;
   }
 
   function afterComment(text: string): string {

@@ -6,7 +6,7 @@ import { conditionReferences, type Reference, templateReferences } from '../expr
 import { hasPlaceholder } from '../expr/template.ts';
 import type { Step } from './compiled.ts';
 import { findingFrom, type Reporter } from './findings.ts';
-import { allSteps, gives, lineOf, type ParsedFlow } from './parsed-flow.ts';
+import { allSteps, gives, handlerLine, lineOf, type ParsedFlow } from './parsed-flow.ts';
 
 export const BUILT_IN_NAMES = ['config', 'env', 'error', 'run', '__flow_dir__'];
 
@@ -26,9 +26,11 @@ export interface Usage {
   setsUnknownNames: boolean;
 }
 
+/** Every text at any depth, an object's keys included. */
 export function textsIn(value: Value): string[] {
   if (typeof value === 'string') return [value];
-  return typeof value === 'object' && value !== null ? Object.values(value).flatMap(textsIn) : [];
+  if (Array.isArray(value)) return value.flatMap(textsIn);
+  return isMap(value) ? Object.entries(value).flatMap(textsIn) : [];
 }
 
 /** Reports bad expressions and bad variable names on the way. */
@@ -63,8 +65,9 @@ export function findUsage(
   function readStep(step: Step): void {
     const at = (key: string) => ({ line: lineOf(parsed, step, key) });
     if (step.condition !== undefined) read(step.condition, at('condition'), conditionReferences);
-    for (const [key, value] of Object.entries({ ...step.parameters, ...step.error_handler })) {
-      read(value, at(key));
+    for (const [key, value] of Object.entries(step.parameters)) read(value, at(key));
+    for (const [key, value] of Object.entries(step.error_handler ?? {})) {
+      read(value, { line: handlerLine(parsed, step, key) });
     }
   }
 
