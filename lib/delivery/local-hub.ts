@@ -7,7 +7,7 @@ import type { Destination } from './destination.ts';
 /** This machine's own hub.db, which is opened when there is something to write. */
 export function localHub(): Destination {
   const path = defaultDatabasePath();
-  const writer = new HubWriter(path);
+  const writer = new HubWriter(path, 0);
   return {
     url: null,
     name: path,

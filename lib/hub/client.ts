@@ -3,6 +3,7 @@ import { type ErrorFacts, KinenixError } from '../core/errors.ts';
 import { EXIT } from '../core/exit-codes.ts';
 import { explainNetworkError } from '../core/network-error.ts';
 import type { DashboardLogin } from './credentials.ts';
+import { stoppableLookup } from './host-lookup.ts';
 import { isLoopback } from './settings.ts';
 
 export interface HubRequest {
@@ -75,13 +76,16 @@ async function send(url: string, hubRequest: HubRequest): Promise<IncomingMessag
 
   const method = body === undefined ? 'GET' : 'POST';
   const headers = headersFor(hubRequest);
+  const over = new AbortController();
   const request = http.request(url + path, {
     method,
     headers,
     agent,
     signal,
     timeout: idleTimeoutMs,
+    lookup: stoppableLookup(over.signal),
   });
+  request.on('close', () => over.abort());
 
   return new Promise((resolve, reject) => {
     request.on('response', resolve).on('error', reject);

@@ -18,17 +18,20 @@ const RETRY_MS = 25;
 /** Writes to a Hub database. Work that arrives together shares one commit, and so one fsync. */
 export class HubWriter {
   readonly #path: string;
+  readonly #gatherMs: number;
   #open: { db: DatabaseSync; inode: number | undefined } | undefined;
   #jobs: Job[] = [];
 
-  constructor(path: string) {
+  /** Work waits `gatherMs` for other work to share its commit. */
+  constructor(path: string, gatherMs: number) {
     this.#path = path;
+    this.#gatherMs = gatherMs;
   }
 
   /** Does all of `work` or none of it, and resolves once it is durable. */
   write<Result>(work: (db: DatabaseSync) => Result, signal?: AbortSignal): Promise<Result> {
     return new Promise((resolve, reject) => {
-      if (this.#jobs.length === 0) setImmediate(() => this.#commit());
+      if (this.#jobs.length === 0) setTimeout(() => this.#commit(), this.#gatherMs);
       const deadlineMs = performance.now() + BUSY_TIMEOUT_MS;
       this.#jobs.push({ work, resolve, reject, signal, deadlineMs });
     });
@@ -61,10 +64,12 @@ export class HubWriter {
   /** What went into a file that has been deleted or replaced would be acknowledged, and gone. */
   #connection(): DatabaseSync {
     if (this.#open && this.#open.inode !== this.#inode()) this.close();
-    this.#open ??= {
-      db: openHubDatabase(this.#path, { busyTimeoutMs: BLOCKING_WAIT_MS }),
-      inode: this.#inode(),
-    };
+    if (!this.#open) {
+      const db = openHubDatabase(this.#path, { busyTimeoutMs: BLOCKING_WAIT_MS });
+      // Each job's savepoint would otherwise go through a temporary file.
+      db.exec('PRAGMA temp_store = MEMORY');
+      this.#open = { db, inode: this.#inode() };
+    }
     return this.#open.db;
   }
 

@@ -13,7 +13,7 @@ const WORKERS = 50;
 const BATCHES_EACH = 20;
 const STEPS_PER_BATCH = 100;
 const TOTAL_STEPS = WORKERS * BATCHES_EACH * STEPS_PER_BATCH;
-const IDLE_MS = 15_000;
+const IDLE_MS = 20_000;
 
 const sequence = (length) => Array.from({ length }, (_, index) => index);
 
@@ -106,15 +106,20 @@ function residentMegabytes(pid) {
   return Number(readFileSync(`/proc/${pid}/status`, 'utf8').match(/VmRSS:\s+(\d+)/)[1]) / 1024;
 }
 
-/** Both servers get the same requests; the bare one throws them away. */
+/** The bare server is measured before any request, and after the same load, which it discards. */
 async function idleMemory() {
   await using hub = await startHub();
   using bare = spawn(process.execPath, ['-e', BARE_SERVER, hub.space.path('home/.kinenix/hub.db')]);
   const [port] = await once(bare.stdout, 'data');
+  const bareUnused = residentMegabytes(bare.pid);
   await postAll(`http://127.0.0.1:${Number(port)}`);
   await postAll(hub.url);
   await sleep(IDLE_MS);
-  return { ours: residentMegabytes(hub.child.pid), theirs: residentMegabytes(bare.pid) };
+  return {
+    ours: residentMegabytes(hub.child.pid),
+    bareUsed: residentMegabytes(bare.pid),
+    bareUnused,
+  };
 }
 
 const times = await compare({ overHttp, bareInserts }, 3);
@@ -125,10 +130,13 @@ report({
   theirs: times.bareInserts.seconds,
   goal: 2,
 });
+
+const { ours, bareUsed, bareUnused } = await idleMemory();
+const idle = { work: '`hub serve`, idle after that load', ours, unit: 'MB' };
 report({
-  work: '`hub serve`, idle after that load',
-  against: 'a bare `node:http` server with the database open',
-  ...(await idleMemory()),
-  unit: 'MB',
+  ...idle,
+  against: 'a bare `node:http` server after the same load',
+  theirs: bareUsed,
   goal: 1.5,
 });
+report({ ...idle, against: 'that server before any request', theirs: bareUnused });

@@ -1,4 +1,4 @@
-import { statSync } from 'node:fs';
+import { chmodSync, statSync } from 'node:fs';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { KINENIX_VERSION } from '../../lib/core/package.ts';
@@ -97,6 +97,20 @@ test('damaged settings fail no run, and their text is not shown', async () => {
   assert.match(result.stderr, /recorded in this machine's hub.db.*connection.json is damaged/);
   assert.not.match(result.stderr, 'hunter22');
   assert.equal(selectIn(space, RUNS), [storedRun(2)]);
+});
+
+test("a Hub is found by name, and a name server that is silent does not hold up a run's end", async () => {
+  await using hub = await startHub();
+  const space = worker(2, reportingTo(`http://localhost:${hub.port}`));
+  const withGetent = (script) => {
+    space.write('tools/getent', `#!/bin/sh\n${script}\n`);
+    chmodSync(space.path('tools/getent'), 0o755);
+    return space.run([], { PATH: `${space.path('tools')}:${process.env.PATH}` });
+  };
+  assert.match((await withGetent('exit 2')).stderr, 'was not found in DNS');
+  assert.match((await withGetent('exec sleep 3600')).stderr, 'did not answer in time');
+  await space.run();
+  assert.is(hub.select(RUNS).length, 3);
 });
 
 test.run();

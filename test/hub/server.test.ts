@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { rmSync, statSync } from 'node:fs';
+import { readFileSync, rmSync, statSync } from 'node:fs';
 import { connect } from 'node:net';
 import { DatabaseSync } from 'node:sqlite';
 import { test } from 'uvu';
@@ -229,6 +229,27 @@ test('what keeps it from starting is named', async () => {
     assert.is(result.code, code);
     assert.match(result.stderr, reason);
   }
+});
+
+test('50 workers post while a runaway query runs, with no error', async () => {
+  await using hub = await startHub();
+  const sql = `WITH RECURSIVE n(i) AS (SELECT count(*) FROM v_steps UNION ALL SELECT i + 1 FROM n)
+    SELECT count(*) FROM n`;
+  const asker = workspace().start(['hub', 'query', sql, '--timeout', '200'], hub.env);
+  const children = `/proc/${hub.child.pid}/task/${hub.child.pid}/children`;
+  await eventually(() => readFileSync(children, 'utf8'));
+
+  const work = async (worker_id) => {
+    for (let seq = 1; seq <= 10; seq++) {
+      const { answer } = await hub.post(TELEMETRY, { worker_id, payload: liveBatch([step(seq)]) });
+      assert.is(answer.acknowledged_seq, seq);
+    }
+  };
+  await Promise.all(Array.from({ length: 50 }, (_, index) => work(`pi-${index}`)));
+  assert.is(asker.child.exitCode, null);
+  assert.equal(hub.select(COUNTS), [{ runs: 50, steps: 500, workers: 50 }]);
+  assert.is((await hub.stop()).code, 0);
+  assert.is((await asker.ended).code, 6);
 });
 
 test.run();

@@ -19,11 +19,13 @@ export interface ServeOptions {
 }
 
 const STOP_GRACE_MS = 3000;
+/** Node.js takes one new connection a turn, so with no wait each request would commit alone. */
+const GATHER_WRITES_MS = 10;
 
 /** Serves until SIGTERM or SIGINT, then lets the requests in progress finish. */
 export async function serve({ host, port, databasePath, tls }: ServeOptions): Promise<void> {
   const server = tls ? await createTlsServer(tls.certPath, tls.keyPath) : createServer();
-  const writer = new HubWriter(databasePath);
+  const writer = new HubWriter(databasePath, GATHER_WRITES_MS);
   server.on('request', createRouter(databasePath, writer, createGate(serverCredentials())));
   const stop = stopperFor(server);
   try {
