@@ -1,8 +1,9 @@
 import { ACTIONS } from '../lib/actions/index.ts';
 import { defineCommand } from '../lib/cli/command.ts';
-import { INPUT_OPTIONS, readVars } from '../lib/cli/flow-inputs.ts';
 import { asJsonText, OUTPUT_OPTION, writeOutput } from '../lib/cli/output.ts';
 import { printProblem } from '../lib/cli/problem.ts';
+import { readVariables } from '../lib/cli/run/options.ts';
+import { INPUT_OPTIONS } from '../lib/cli/validation.ts';
 import { EXIT } from '../lib/core/exit-codes.ts';
 import { checkBundle } from '../lib/flow/check-bundle.ts';
 import { exitCodeFor } from '../lib/flow/findings.ts';
@@ -16,7 +17,7 @@ export default defineCommand({
   async run([bundle = ''], { output, vars, config }) {
     const { findings, program } = await checkBundle(bundle, {
       actions: ACTIONS,
-      variableNames: Object.keys(readVars(vars)),
+      variableNames: Object.keys(readVariables(vars)),
       configFile: config,
     });
     findings.forEach(printProblem);

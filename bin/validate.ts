@@ -1,8 +1,14 @@
 import { ACTIONS } from '../lib/actions/index.ts';
 import { defineCommand } from '../lib/cli/command.ts';
-import { INPUT_OPTIONS, readVars } from '../lib/cli/flow-inputs.ts';
 import { asJsonText } from '../lib/cli/output.ts';
-import { judgeBundle, printVerdict, type Verdict, verdictFacts } from '../lib/cli/validation.ts';
+import { readVariables } from '../lib/cli/run/options.ts';
+import {
+  INPUT_OPTIONS,
+  judgeBundle,
+  printVerdict,
+  type Verdict,
+  verdictFacts,
+} from '../lib/cli/validation.ts';
 import type { ExitCode } from '../lib/core/exit-codes.ts';
 
 export default defineCommand({
@@ -12,7 +18,7 @@ export default defineCommand({
   examples: ['kinenix validate ./quotes', 'kinenix validate flows/*/ --json'],
 
   async run(bundles, { vars, config, json }) {
-    const variableNames = Object.keys(readVars(vars));
+    const variableNames = Object.keys(readVariables(vars));
     const verdicts: Verdict[] = [];
     for (const bundle of bundles) {
       verdicts.push(

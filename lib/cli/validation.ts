@@ -8,6 +8,12 @@ import { printProblem } from './problem.ts';
 
 const STDOUT = 1;
 
+/** What a run is given beside its bundle, and a check of that run must therefore know. */
+export const INPUT_OPTIONS = {
+  vars: { help: 'The variables that the run will be given', value: 'JSON' },
+  config: { help: "The config that the run will merge over the bundle's", value: 'FILE' },
+} as const;
+
 /** What `validate` says of one bundle. */
 export interface Verdict {
   bundle: string;

@@ -16,6 +16,7 @@ type Fault = [cause: string, fix: string];
 const QUOTE_IT = "Put the value in single quotes, as in key: 'value'.";
 const UNCLEAR: Fault = ['its syntax is broken', 'Check the indentation, colons and quotes there.'];
 const READ_AS_SYNTAX: Fault = ['a value starts with a character that YAML reserves', QUOTE_IT];
+const NO_BREAK_INDENT: Fault = ['it is indented with no-break spaces', 'Retype the indentation.'];
 
 /** In our own words, because the library's messages quote the file, which may hold secrets. */
 const FAULTS: Partial<Record<ErrorCode, Fault>> = {
@@ -43,6 +44,10 @@ export function parseYaml(text: string, fileName: string): Value {
       fix,
     });
   }
+
+  // YAML would take it for the first letter of a key, and so lose the nesting.
+  const oddIndentOffset = text.search(/^\u00a0/m);
+  if (oddIndentOffset !== -1) refuse(NO_BREAK_INDENT, oddIndentOffset);
 
   const document = parseDocument(text.replace(/\r(?!\n)/g, '\n'), {
     schema: 'failsafe',

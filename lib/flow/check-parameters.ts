@@ -23,7 +23,7 @@ export function checkAction(
   const line = lineOf(parsed, step);
   if (action) {
     checkParameters(step, action, parsed, report);
-    if (action.name === 'logic.if') checkComparison(step, parsed, report);
+    if (action.name === 'logic.if') checkOperator(step, parsed, report);
   } else if (step.action.startsWith('ai.')) {
     report.error(line, NO_AI);
   } else if (step.action !== '') {
@@ -45,10 +45,12 @@ function checkParameters(
     if (names.includes(key)) continue;
     const line = lineOf(parsed, step, key);
     const takes = `it takes ${names.join(', ') || 'none'}`;
-    const fix = report.suggest(key, [...names, ...STEP_KEYS.keys(), 'Sub-steps', 'Else-steps']);
+    const keys = [...names, ...STEP_KEYS.keys(), 'Sub-steps', 'Else-steps'];
+    const meant = nearestName(key, keys) ?? keys.find((known) => known.split('_').includes(key));
+    const fix = meant && `did you mean '${meant}'?`;
     if (key === 'ai_match') report.error(line, NO_AI);
     else report.error(line, `unknown parameter '${key}' for ${action.name}`, fix ?? takes);
-    misspelt.add(nearestName(key, names));
+    misspelt.add(meant);
   }
 
   // A misspelt parameter is one mistake, so it is not also called missing.
@@ -73,11 +75,7 @@ function checkParameters(
   }
 }
 
-function checkComparison(step: Step, parsed: ParsedFlow, report: Reporter): void {
-  if (step.condition !== undefined && gives(parsed, step, 'left')) {
-    const message = "'left' is ignored, because 'condition' picks the branch";
-    report.warning(lineOf(parsed, step, 'left'), message, 'keep one of the two');
-  }
+function checkOperator(step: Step, parsed: ParsedFlow, report: Reporter): void {
   const operator = toText(step.parameters.operator ?? null);
   try {
     if (operator !== '' && !hasPlaceholder(operator)) parseOperator(operator);

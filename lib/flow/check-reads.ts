@@ -11,7 +11,7 @@ export interface Surroundings {
 }
 
 function keysOf(names: string): ValueMap {
-  return Object.fromEntries(names.split(' ').map((name) => [name, null]));
+  return Object.fromEntries(names.split(' ').map((name) => [name, '']));
 }
 
 /** A misspelt key of these is simply empty at night, so only validation can tell. */
@@ -69,10 +69,12 @@ function checkKeys(read: Read, roots: readonly (Value | undefined)[], report: Re
   let owners = roots;
   for (const [index, key] of read.path.entries()) {
     if (index === 0) continue;
-    if (owners.length === 0 || !owners.every(isMap)) return;
-    const found = owners.map((owner) => ownValue(owner, key)).filter((v) => v !== undefined);
+    // At night every key of an empty value is empty too, and no step would fail over it.
+    const maps = owners.map((owner) => (owner === null ? {} : owner));
+    if (maps.length === 0 || !maps.every(isMap)) return;
+    const found = maps.map((owner) => ownValue(owner, key)).filter((v) => v !== undefined);
     if (found.length === 0) {
-      const keys = [...new Set(owners.flatMap((owner) => Object.keys(owner)))];
+      const keys = [...new Set(maps.flatMap((owner) => Object.keys(owner)))];
       const message = `${read.path.slice(0, index).join('.')} has no key '${key}'`;
       const list = keys.length > 0 ? `its keys are ${listed(keys)}` : 'add it to the config file';
       report.warning(read.line, message, report.suggest(key, keys) ?? list);

@@ -2,14 +2,14 @@ import { join } from 'node:path';
 import { KinenixError } from '../core/errors.ts';
 import { isMap, type Value, type ValueMap } from '../core/value.ts';
 import { checkConfig } from './check-config.ts';
-import { isFile, readBundleFile } from './files.ts';
+import { namesIn, readBundleFile } from './files.ts';
 import { createReporter, type Finding, findingFrom } from './findings.ts';
 import { parseJsonFile } from './json-file.ts';
 import { checkNesting } from './nesting.ts';
 
-const CONFIG_FILES = ['config/config', 'config'].flatMap((stem) =>
-  ['yaml', 'yml', 'json'].map((extension) => `${stem}.${extension}`),
-);
+/** In any case, as on the Windows machine where it may have been written. */
+const CONFIG_FILE = /^config\.(?:ya?ml|json)$/i;
+const CONFIG_FOLDER = /^config$/i;
 
 export interface LoadedConfig {
   /** Undefined when it could not be read. */
@@ -21,7 +21,7 @@ export interface LoadedConfig {
 
 /** The config of a bundle or a shared flow's folder, which findings name as `shownFolder`. */
 export async function loadFolderConfig(folder: string, shownFolder: string): Promise<LoadedConfig> {
-  const found = CONFIG_FILES.filter((name) => isFile(join(folder, name)));
+  const found = configFilesIn(folder);
   const [name] = found;
   if (name === undefined) return { values: {}, file: '', findings: [] };
 
@@ -30,6 +30,15 @@ export async function loadFolderConfig(folder: string, shownFolder: string): Pro
   const report = createReporter(file);
   report.error(undefined, `there is more than one config: ${found.join(', ')}`, 'keep only one');
   return { values: undefined, file, findings: report.findings };
+}
+
+function configFilesIn(folder: string): string[] {
+  const subfolders = namesIn(folder).filter((name) => CONFIG_FOLDER.test(name));
+  return [...subfolders, ''].flatMap((subfolder) =>
+    namesIn(join(folder, subfolder))
+      .filter((name) => CONFIG_FILE.test(name))
+      .map((name) => join(subfolder, name)),
+  );
 }
 
 export async function loadConfigFile(path: string, file: string): Promise<LoadedConfig> {

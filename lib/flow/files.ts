@@ -1,4 +1,4 @@
-import { type Stats, statSync } from 'node:fs';
+import { readdirSync, type Stats, statSync } from 'node:fs';
 import { LIMITS } from '../core/limits.ts';
 import { readTextFile } from '../core/text-file.ts';
 
@@ -13,6 +13,10 @@ export function isFile(path: string): boolean {
 
 export function isFolder(path: string): boolean {
   return statOf(path)?.isDirectory() ?? false;
+}
+
+export function namesIn(folder: string): string[] {
+  return isFolder(folder) ? readdirSync(folder) : [];
 }
 
 /** A path that cannot exist, as one that is too long, is missing. A forbidden one throws. */

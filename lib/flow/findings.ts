@@ -19,13 +19,21 @@ export interface Reporter {
 /** Each suggestion looks at every name, so a file full of mistakes would take quadratic time. */
 const MOST_SUGGESTIONS = 200;
 
+/** A longer line is shown once, however many mistakes it holds. */
+const LONG_LINE_CHARACTERS = 500;
+
 /** Without `lines`, findings show no source: a config or a .env may hold secrets. */
 export function createReporter(file: string, lines: readonly string[] = []): Reporter {
   const findings: Finding[] = [];
+  const longLinesShown = new Set<number>();
   let suggestionsLeft = MOST_SUGGESTIONS;
 
   function place(line: number | undefined): Place {
-    return line === undefined ? { file } : { file, line, source: lines[line - 1]?.trimEnd() };
+    if (line === undefined) return { file };
+    const source = lines[line - 1]?.trimEnd() ?? '';
+    const isRepeat = source.length > LONG_LINE_CHARACTERS && longLinesShown.has(line);
+    if (source.length > LONG_LINE_CHARACTERS) longLinesShown.add(line);
+    return source === '' || isRepeat ? { file, line } : { file, line, source };
   }
 
   return {

@@ -1,5 +1,6 @@
 import { parse } from 'node:path';
 import type { ActionDeclarations } from '../core/action.ts';
+import { checkSlips } from './check-slips.ts';
 import { checkSteps } from './check-steps.ts';
 import { loadFolderConfig } from './config.ts';
 import { readBundleFile } from './files.ts';
@@ -67,6 +68,7 @@ export async function loadFile(
   const stepsById = new Map(allSteps(parsed.flow).map((step) => [step.id, step]));
   checkSteps(parsed, stepsById, actions, report);
   const usage = findUsage(parsed, actions, report);
+  checkSlips(parsed, usage, report);
 
   const flowFile: FlowFile = { flow: parsed.flow, file, directory, stepsById };
   if (isShared) {

@@ -1,9 +1,8 @@
-import { readdirSync } from 'node:fs';
 import { basename, dirname, extname, join, relative, resolve } from 'node:path';
 import { KinenixError } from '../core/errors.ts';
 import { EXIT } from '../core/exit-codes.ts';
 import { nearestName } from '../core/suggest.ts';
-import { isFile, isFolder } from './files.ts';
+import { isFile, isFolder, namesIn } from './files.ts';
 
 const SHARED = '@shared';
 const FLOW_FILE = /\.(?:md|json)$/i;
@@ -75,10 +74,6 @@ function suggestSibling(target: string, stems: readonly string[]): string {
   const near = nearestName(stemOf(target), names.map(stemOf));
   const meant = names.find((name) => stemOf(name) === near);
   return meant ? `did you mean '${folder}${meant}'?` : `nothing is at ${stems[0]}`;
-}
-
-function namesIn(folder: string): string[] {
-  return isFolder(folder) ? readdirSync(folder) : [];
 }
 
 function missing(target: string, fix: string): KinenixError {

@@ -21,6 +21,7 @@ export function parseJsonFlow(
   const parsed = emptyFlow(defaultName);
   const { flow } = parsed;
   const json = mapIn(parseJsonFile(lines.join('\n'), report.place(undefined).file), 'a flow');
+  if (!Array.isArray(json.steps)) throw misshapen("'steps'", 'a list', json.steps ?? null);
   const idLines = linesOfIds(lines);
 
   function readSteps(list: Value | undefined, field: string, level: number): Step[] {

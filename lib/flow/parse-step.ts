@@ -22,6 +22,9 @@ export interface Item {
   below: readonly Entry[];
 }
 
+/** Nothing, or the `>` with which YAML would fold the lines below. */
+const NO_VALUE = /^(?:>-?)?$/;
+
 /** Reads a heading or a bullet under `Sub-steps`, and all that belongs to it. Leaves ids empty. */
 export function parseStep({ entry, below }: Item, parsing: Parsing, level: number = 1): Step {
   const { parsed, report } = parsing;
@@ -49,7 +52,7 @@ function opensGroup(entry: Entry, step: Step, parsing: Parsing): boolean {
 }
 
 function isOpenKey({ pair }: Entry): boolean {
-  return pair !== undefined && (pair.value === '' || branchOf(pair.key) !== undefined);
+  return pair !== undefined && (NO_VALUE.test(pair.value) || branchOf(pair.key) !== undefined);
 }
 
 /** Prose ends no group, or a note in the margin would hand the keys below it to another step. */
@@ -103,6 +106,9 @@ function readBodyItem(step: Step, item: Item, parsing: Parsing, level: number): 
     if (pair.value !== '') reportIgnored(line, report, 'put each step on a line of its own');
     const children = parseChildren(item.below, parsing, level + 1);
     if (children.length > 0) step[branch.field] = children;
+  } else if (item.below.some(({ text }) => looksLikeStep(text, actions))) {
+    const fix = 'write - **Sub-steps:**, or - **Else-steps:** for the other branch of a logic.if';
+    report.error(line, `the steps below '${key}' would never run`, fix);
   } else if (item.below.length > 0) {
     reportLinesBelow(key, line, report);
   } else {

@@ -37,7 +37,14 @@ test('anchors and merge keys work', () => {
 });
 
 test('an error names the file and the line, and quotes nothing', () => {
-  const lines = ['b: *hunter2', 'b: &hunter2', 'b: !hunter2', 'b: @hunter2', 'b: hunter2: x'];
+  const lines = [
+    'b: *hunter2',
+    'b: &hunter2',
+    'b: !hunter2',
+    'b: @hunter2',
+    'b: hunter2: x',
+    '\u00a0b: 1',
+  ];
   for (const line of [...lines, 'a: hunter2', 'b: "hunter2\\q"', 'b: &hunter2 [*hunter2]']) {
     const error = errorOf(`a: 1\n${line}\n`);
     assert.equal(error.place, { file: 'a.yaml', line: 2 }, line);

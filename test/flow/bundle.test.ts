@@ -25,6 +25,7 @@ test('a config is found in each of its places, also as Windows saves it', async 
     assert.equal(config, { branch: '0012', id: '1234567890123456789', note: 'a\nb\n' }, file);
   }
   assert.equal((await bundleOf({ 'config.yml': '# nothing yet\n' })).config, {});
+  assert.equal((await bundleOf({ 'Config/Config.YAML': 'a: 1' })).config, { a: 1 });
 });
 
 test('another config merges maps deeply and replaces lists', async () => {

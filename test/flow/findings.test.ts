@@ -376,6 +376,87 @@ test('a key that config or error lacks is a warning, unless it may be missing', 
     { 'config.yaml': 'erp:\n  url: x\nlist: [1]' },
   ));
 
+test('braces that are forgotten or misplaced are a warning', () =>
+  assertFindings(
+    md`
+      ## Variables
+      - rows: []
+      ## Steps
+      ### 1. Loop (logic.loop)
+      - items: rows
+      - times: 2
+      - Sub-steps:
+        - Count (logic.set_variable)
+          - condition: item > 1
+          - name: #{rows}
+          - value: #{item} + 1
+    `,
+    md`
+      warning: 'rows' is plain text here, not the variable
+        flow.md:5
+        5 | - items: rows
+        help: write #{rows}
+      warning: 'times' is ignored beside 'items'
+        flow.md:6
+        6 | - times: 2
+        help: keep one of the two
+      warning: 'item' is plain text here, not the variable
+        flow.md:9
+        9 |     - condition: item > 1
+        help: write #{item}
+      warning: this takes the value of 'rows' for a name
+        flow.md:10
+        10 |     - name: #{rows}
+        help: write rows, without #{...}
+      warning: this is text, since the + stands outside #{...}
+        flow.md:11
+        11 |     - value: #{item} + 1
+        help: to calculate, write #{item + 1}
+      bundle: 5 warnings
+    `,
+  ));
+
+test('habits from other languages are named, with what to write instead', () =>
+  assertFindings(
+    md`
+      ### 1. Fail (flow.fail)
+      - retries: 2
+      - message: >
+          too late
+      - Else:
+        - Wait (logic.delay)
+    `,
+    md`
+      error: unknown parameter 'retries' for flow.fail
+        flow.md:2
+        2 | - retries: 2
+        help: did you mean 'max_retries'?
+      error: the lines below 'message' are not read as its value
+        flow.md:3
+        3 | - message: >
+        help: put a list or an object on this line as JSON, or a | here for lines of text
+      error: the steps below 'else' would never run
+        flow.md:5
+        5 | - Else:
+        help: write - **Sub-steps:**, or - **Else-steps:** for the other branch of a logic.if
+      bundle: 3 errors
+    `,
+  ));
+
+test('a key below an empty part of the config is missing too', async () => {
+  const { stderr } = await validate('### End (flow.return)\n- value: ${config.erp.url}', {
+    'config.yaml': 'erp:\nurl: x',
+  });
+  assert.match(stderr, "warning: config.erp has no key 'url'");
+});
+
+test('a long line is shown once, so the output grows no faster than the flow', async () => {
+  const value = Array.from({ length: 500 }, (_, index) => `\${v${index}}`).join(' ');
+  const { stderr } = await validate(`### End (flow.return)\n- value: ${value}`);
+  assert.is(stderr.split(value).length - 1, 1);
+  assert.match(stderr, 'bundle: 500 errors');
+});
+
 test('a flow past a limit is refused by naming it', async () => {
   const loops = (depth) =>
     Array.from({ length: depth }, (_, level) => {
