@@ -129,13 +129,16 @@ function indentOf(line: string): number {
   return column;
 }
 
+/** Removes the margin of the least indented line. A tab beyond it is part of the text. */
 function dedent(lines: readonly string[]): string {
-  const margin = lines
-    .filter((line) => line.trim() !== '')
-    .reduce((least, line) => Math.min(least, indentOf(line)), Infinity);
-  return lines
-    .map((line) => (line.trim() === '' ? '' : ' '.repeat(indentOf(line) - margin) + line.trim()))
-    .join('\n')
-    .replace(/^\n+/, '')
-    .trimEnd();
+  const filled = lines.filter((line) => line.trim() !== '');
+  if (filled.length === 0) return '';
+  const least = filled.reduce((a, b) => (indentOf(b) < indentOf(a) ? b : a));
+  const margin = least.slice(0, least.length - least.trimStart().length);
+
+  const inner = lines.map((line) => {
+    if (line.startsWith(margin) || line.trim() === '') return line.slice(margin.length).trimEnd();
+    return ' '.repeat(indentOf(line) - indentOf(margin)) + line.trim();
+  });
+  return inner.join('\n').replace(/^\n+/, '').trimEnd();
 }

@@ -1,4 +1,5 @@
 import type { ActionDeclarations } from '../core/action.ts';
+import { nearestName } from '../core/suggest.ts';
 import { readText } from './read-value.ts';
 
 /** What `3. Name (action)` or `step_open. Name (action)` says. */
@@ -40,7 +41,8 @@ export function looksLikeStep(typed: string, actions: ActionDeclarations): boole
   const { action } = readStepTitle(typed);
   const family = action.slice(0, action.indexOf('.') + 1);
   if (family === '' || /\.(?:md|json)$/.test(action)) return false;
-  return family === 'ai.' || actions.keys().some((name) => name.startsWith(family));
+  const isKnownFamily = family === 'ai.' || actions.keys().some((name) => name.startsWith(family));
+  return isKnownFamily || nearestName(action, actions.keys()) !== undefined;
 }
 
 function withoutBold(text: string): string {

@@ -122,7 +122,7 @@ test('steps that would never run, or would run at the wrong time', () =>
       **On Error**
       ### 2. Tidy Up
       ## Finaly
-      ### 1. Wait (logic.delay)
+      ### 1. Wait (lgoic.delay)
     `,
     md`
       error: this step would never run
@@ -143,7 +143,7 @@ test('steps that would never run, or would run at the wrong time', () =>
         help: end the title with its action, as in Read Requests (\`csv.read\`)
       error: a step under '## Finaly' would never run
         flow.md:7
-        7 | ### 1. Wait (logic.delay)
+        7 | ### 1. Wait (lgoic.delay)
         help: did you mean '## Finally'?
       bundle: 5 errors
     `,

@@ -64,6 +64,7 @@ test('a trailing comment goes only after a keyword, a number or a boolean', () =
 test('a bar opens a block of deeper lines, and is itself without any', () => {
   assertReads('flow.fail', 'message', [
     ['|\n    a\n\n      - b: 1\n    ```\n    <!-- c\n\n', 'a\n\n  - b: 1\n```\n<!-- c'],
+    ['|\n  a\n  \tb\n\tc', 'a\n\tb\n  c'],
     ['|\n\n- **category:** business', '|'],
   ]);
   assertReads('flow.call', 'inputs', [['|\n  {"a":\n    1}', { a: 1 }]]);
