@@ -1,4 +1,5 @@
 import { type Commands, dispatch } from '../lib/cli/dispatch.ts';
+import { EXIT } from '../lib/core/exit-codes.ts';
 
 const commands: Commands = {
   run: () => import('./run.ts'),
@@ -16,6 +17,9 @@ const commands: Commands = {
   'hub backup': () => import('./hub-backup.ts'),
   'hub prune': () => import('./hub-prune.ts'),
 };
+
+// Should the event loop ever run dry in mid-command, that must not pass for success.
+process.exitCode = EXIT.technicalFailure;
 
 void dispatch(commands, process.argv.slice(2)).then((exitCode) => {
   process.exitCode = exitCode;

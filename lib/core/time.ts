@@ -21,11 +21,21 @@ export function formatDuration(seconds: number): string {
   return minutes < 60 ? `${minutes} min` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
 }
 
+/** Formatting a date costs more than a logic step does, so each second is formatted once. */
+let formatted = { epochSecond: NaN, wallClock: '', offset: '' };
+
 /** This machine's time with its offset: `2027-01-04T02:00:00.000+07:00`. */
 export function localTimestamp(epochMs: number = Date.now()): string {
-  const offsetMinutes = -new Date(epochMs).getTimezoneOffset();
-  const wallClock = new Date(epochMs + offsetMinutes * 60_000).toISOString().slice(0, -1);
+  const epochSecond = Math.floor(epochMs / 1000);
+  if (epochSecond !== formatted.epochSecond) formatted = formatSecond(epochSecond);
+  const milliseconds = String(Math.floor(epochMs - epochSecond * 1000)).padStart(3, '0');
+  return `${formatted.wallClock}.${milliseconds}${formatted.offset}`;
+}
+
+function formatSecond(epochSecond: number): typeof formatted {
+  const offsetMinutes = -new Date(epochSecond * 1000).getTimezoneOffset();
+  const wallClock = new Date((epochSecond + offsetMinutes * 60) * 1000).toISOString().slice(0, 19);
   const hours = String(Math.floor(Math.abs(offsetMinutes) / 60)).padStart(2, '0');
   const minutes = String(Math.abs(offsetMinutes) % 60).padStart(2, '0');
-  return `${wallClock}${offsetMinutes < 0 ? '-' : '+'}${hours}:${minutes}`;
+  return { epochSecond, wallClock, offset: `${offsetMinutes < 0 ? '-' : '+'}${hours}:${minutes}` };
 }

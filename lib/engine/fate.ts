@@ -39,6 +39,12 @@ export function decideFate(failing: ActiveStep, error: KinenixError): Fate {
 function ownHandling(active: ActiveStep, error: KinenixError): Handled | undefined {
   if (active.retriesLeft > 0 && error.retryable) return 'retried';
   const { fallback_step_id: fallback, on_error: onError } = active.step.error_handler ?? {};
-  if (fallback !== undefined && !active.site.fallbacks.includes(fallback)) return 'fallback';
+  if (fallback !== undefined) return fallbackLoops(active) ? undefined : 'fallback';
   return onError && HANDLED_BY_ON_ERROR[onError];
+}
+
+/** Whether this step's fallback is a step that the chain of fallbacks has already been through. */
+export function fallbackLoops({ step, site }: ActiveStep): boolean {
+  const fallback = step.error_handler?.fallback_step_id;
+  return fallback !== undefined && (fallback === step.id || site.fallbacks.includes(fallback));
 }

@@ -1,9 +1,10 @@
-import type { KinenixError } from '../core/errors.ts';
+import { KinenixError } from '../core/errors.ts';
 import { isMap, toText } from '../core/value.ts';
 import { evaluateCondition } from '../expr/condition.ts';
 import type { Step } from '../flow/compiled.ts';
 import { errorOf, runAttempts } from './attempts.ts';
 import { createFailure, publishError } from './failure.ts';
+import { fallbackLoops } from './fate.ts';
 import type { ActiveStep, Failure, Jump, Run, Site } from './state.ts';
 import { beginStep, recordFailure, recordSkipped, recordSuccess } from './step-records.ts';
 
@@ -46,7 +47,10 @@ async function runStep(step: Step, site: Site): Promise<Jump | undefined> {
 /** Ends a step with a failure of its own. */
 export async function failStep(active: ActiveStep, error: KinenixError): Promise<Jump | undefined> {
   active.retriesLeft = 0;
-  const failure = await createFailure(active, error);
+  const failure = await createFailure(
+    active,
+    fallbackLoops(active) ? loopError(active, error) : error,
+  );
   recordFailure(active, failure);
   publishError(active, failure);
   return afterFailure(active, failure);
@@ -89,9 +93,22 @@ function emptyOutputs({ step, site }: ActiveStep): void {
   for (const name of names) site.frame.variables.set(name, null);
 }
 
+function loopError({ step }: ActiveStep, error: KinenixError): KinenixError {
+  const fallback = step.error_handler?.fallback_step_id;
+  return new KinenixError(
+    'FallbackLoop',
+    `the fallback '${fallback}' leads in a circle: ${error.message}`,
+    {
+      rootCause: error.rootCause,
+      fix: 'End the chain with a step that has no fallback_step_id.',
+      type: error.type,
+    },
+  );
+}
+
 function runFallback(failed: Step, site: Site): Promise<Jump | undefined> {
   const id = failed.error_handler?.fallback_step_id ?? '';
   const fallback = site.frame.file.stepsById.get(id);
   if (!fallback) throw new Error(`validation let the unknown fallback ${id} through`);
-  return runStep(fallback, { ...site, fallbacks: [...site.fallbacks, id] });
+  return runStep(fallback, { ...site, fallbacks: [...site.fallbacks, failed.id, id] });
 }

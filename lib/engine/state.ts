@@ -83,7 +83,7 @@ export interface Site {
   stops: Stops;
   /** In On Error: the failure that started it. */
   triggerSeq: number | undefined;
-  /** Ids of the fallback steps that led here, so that none leads back to itself. */
+  /** Ids of the failed steps and fallbacks that led here. */
   fallbacks: readonly string[];
 }
 

@@ -56,12 +56,17 @@ test('a fallback runs, then the step after the failed one', async () => {
   assert.is(stepNamed(run, 'Rescue').output, 'Try');
 });
 
-test('a fallback that leads back to its own step cannot run for ever', async () => {
+test('a chain of fallbacks that loops is an error, and repeats no step', async () => {
   const run = await runFlow(
-    flow({ steps: [loop('Each', { times: 1 }, fail('Try', { fallback_step_id: 'step_1' }))] }),
+    flow({
+      steps: [
+        fail('One', { fallback_step_id: 'step_2' }),
+        fail('Two', { fallback_step_id: 'step_1', on_error: 'continue' }),
+      ],
+    }),
   );
-  assert.is(run.log.has_error, true);
-  assert.ok(run.steps.length < 5);
+  assert.equal(trace(run), ['One: fallback', 'Two: stopped']);
+  assert.is(run.steps[1].error_message, "the fallback 'step_1' leads in a circle: Two broke");
 });
 
 test('a step is tried max_retries more times, retry_interval apart, both from ${...}', async () => {

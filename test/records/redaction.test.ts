@@ -92,6 +92,12 @@ test("the shell's PWD is no secret, but a PWD in .env is", () => {
   assert.is(redactor.text(`${process.env.PWD} from-dotenv`), `${process.env.PWD} ****`);
 });
 
+test('a flag in the environment is no secret, whatever its name', () => {
+  const redactor = knowing();
+  redactor.learnEnvironment({ USE_TOKEN: '1', ASK_PASSWORD: 'false' });
+  assert.equal([redactor.text('1'), redactor.text('is false')], ['1', 'is false']);
+});
+
 const secrets = fc
   .string({ unit: 'grapheme', minLength: 6, maxLength: 30 })
   .map((text) => `S${text.replaceAll('*', '')}3cr3t`);

@@ -1,5 +1,7 @@
 import { HIDDEN, type Span, spanOf } from './span.ts';
 
+const MAY_HOLD_CREDENTIALS = /[=:]|Bearer /i;
+
 /** As in `name=`, `"First Name": ` and flow.md's `**name:** `. */
 const NAME_BEFORE_VALUE =
   /(?:"([^"\n]{1,64})"|(?<![\w-])([\w-]{1,64})(?:\\?"|'|\*\*)?)[ \t]{0,8}[=:](?:\*\*(?= ))?[ \t]*/g;
@@ -16,6 +18,8 @@ const PASSWORD_BEFORE_HOST = /(?<=(?<![\w./-])(?!mailto:)[\w.-]{1,64}:)[^\s/:@]{
 /** Finds the values in `password=...`, `"token": "..."`, `Bearer ...` and `user:pass@`. */
 export function findCredentials(text: string, isHiddenName: (name: string) => boolean): Span[] {
   const spans: Span[] = [];
+  if (!MAY_HOLD_CREDENTIALS.test(text)) return spans;
+
   const patterns = text.includes('@')
     ? [BEARER_TOKEN, URL_PASSWORD, PASSWORD_BEFORE_HOST]
     : [BEARER_TOKEN];

@@ -49,7 +49,10 @@ export class Redactor {
   learnEnvironment(variables: Readonly<Record<string, string>>): void {
     for (const [name, value] of Object.entries(variables)) {
       // The shell's PWD is a folder, not a password.
-      if (name !== 'PWD' || value !== process.env.PWD) this.learnField(name, value);
+      const isShellFolder = name === 'PWD' && value === process.env.PWD;
+      // A flag such as USE_TOKEN=1 would otherwise hide every 1 in the run.
+      const isFlag = toSwitch(value) !== undefined;
+      if (!isShellFolder && !isFlag) this.learnField(name, value);
     }
   }
 

@@ -1,0 +1,143 @@
+import { once } from 'node:events';
+import { readFileSync, statSync } from 'node:fs';
+import { createServer } from 'node:net';
+import { test } from 'uvu';
+import * as assert from 'uvu/assert';
+import { call, fail, flow, loop, show, step } from '../support/flow-text.ts';
+import { stepNamed } from '../support/trace.ts';
+import { runFlow } from '../support/workspace.ts';
+
+const PLANTED = {
+  readFromDotenv: 'plain-name "in" dotenv',
+  readInSubflow: 'read-only-in-subflow',
+  namedInDotenv: 'unread-dotenv-value',
+  namedInEnvironment: 'unread-environment-value',
+  hubKey: 'key-of-the-hub',
+  inConfig: 'deep-config-value',
+  inVariable: 'declared-variable-value',
+  inVars: 'command-line-value',
+  inOutput: 'value-from-a-file',
+  listedField: 'Listed Customer 30',
+  listedByShared: 'plate-of-row-30',
+  typed: 'typed-into-a-password-box',
+  thaiId: '1103702071811',
+  card: '4111 1111 1111 1111',
+  phone: '081-234-5678',
+  email: 'someone@example.com',
+};
+
+const rows = Array.from(
+  { length: 30 },
+  (_, i) => `Listed Customer ${i + 1},plate-of-row-${i + 1},R${i + 1}`,
+);
+const everything = Object.values(PLANTED).join(' / ');
+const readEverything = step('Read All', 'file.read_text', { path: 'all.txt', output_var: 'all' });
+
+const FILES = {
+  '.env': `SITE_NAME='${PLANTED.readFromDotenv}'\nERP_PASSWORD=${PLANTED.namedInDotenv}\nLATER=${PLANTED.readInSubflow}\n`,
+  'config.json': JSON.stringify({ redact: ['customer'], erp: [{ api_key: PLANTED.inConfig }] }),
+  'rows.csv': `Customer,plate,id\n${rows.join('\n')}\n`,
+  'login.json': JSON.stringify({ session: { token: PLANTED.inOutput }, word: PLANTED.typed }),
+  'all.txt': everything,
+  'login.html': '<title>Login</title><input id="p" type="password">',
+  '../@shared/config.json': '{"redact": ["plate"]}',
+  '../@shared/check.md': flow({
+    variables: { text: '""' },
+    steps: [fail('Check', { message: '${text}' }), show('Never', '${env.LATER}')],
+  }),
+};
+
+const FLOW = flow({
+  variables: { db_password: PLANTED.inVariable },
+  steps: [
+    step('Open', 'web.open', { url: 'login.html', headless: true }),
+    step('Type', 'web.type', { selector: '#p', text: PLANTED.typed }),
+    step('Login', 'file.read_text', { path: 'login.json', format: 'json' }),
+    step('Rows', 'csv.read', { file_path: 'rows.csv', output_var: 'rows' }),
+    step('Real', 'file.write_text', { path: '../real.txt', content: '${env.SITE_NAME}' }),
+    loop(
+      'Each',
+      { items: '${rows}' },
+      step('Last', 'logic.if', {
+        condition: '${item.id} == R30',
+        'Sub-steps': [
+          readEverything,
+          call('Call', '@shared/check.md', { inputs: { text: '${all}' } }),
+        ],
+      }),
+    ),
+  ],
+  onError: [step('Tell', 'file.write_text', { path: 'output/error.txt', content: '${error}' })],
+});
+
+function leaks(run) {
+  assert.is(run.log.failure_details.failed_step_name, 'Check');
+  const written = ['bundle/logs/**', 'bundle/output/**', 'home/.kinenix/**']
+    .flatMap(run.space.find)
+    .filter((file) => statSync(run.space.path(file)).isFile());
+  assert.ok(written.length >= 3);
+  const sinks = [
+    ['stdout', run.stdout],
+    ['stderr', run.stderr],
+    ...written.map((file) => [file, readFileSync(run.space.path(file), 'utf8')]),
+  ];
+  return sinks.flatMap(([sink, text]) =>
+    Object.entries(PLANTED)
+      .filter(
+        ([, value]) => text.includes(value) || text.includes(JSON.stringify(value).slice(1, -1)),
+      )
+      .map(([name]) => `${name} in ${sink}`),
+  );
+}
+
+function runPlanted(...args) {
+  return runFlow(FLOW, {
+    files: FILES,
+    args: ['--vars', JSON.stringify({ otp: PLANTED.inVars }), ...args],
+    env: { CI_TOKEN: PLANTED.namedInEnvironment, KINENIX_HUB_API_KEY: PLANTED.hubKey },
+  });
+}
+
+test('no planted secret reaches the console, the logs, ${error} or the Hub', async () => {
+  const run = await runPlanted();
+  assert.equal(leaks(run), []);
+  assert.is(run.space.read('real.txt'), PLANTED.readFromDotenv);
+
+  const [row] = await run.space.query('v_failures');
+  assert.is(row.message, `${'**** / '.repeat(12)}[thai-id] / [card] / [phone] / [email]`);
+  assert.is(row.loop_item, '**** **** R30');
+});
+
+test('none waits in the outbox either', async () => {
+  const hub = await closedPortUrl();
+  const run = await runPlanted('--hub', hub);
+  assert.ok(run.space.find('home/.kinenix/outbox/**/*').length > 0);
+  assert.equal(leaks(run), []);
+});
+
+test('a flow that is refused shows no secret from its source lines', async () => {
+  const run = await runFlow(
+    flow({ steps: [step('Mail', 'email.send', { to: 'x', smtp_passwords: 'typed-in-the-flow' })] }),
+  );
+  assert.is(run.code, 4);
+  assert.match(run.stderr, '**smtp_passwords:** ****');
+  assert.not.match(run.stderr + JSON.stringify(run.log), 'typed-in-the-flow');
+});
+
+test('names stay readable even when they equal a secret', async () => {
+  const run = await runFlow(flow({ name: 'Orders', steps: [show('Orders', '${env.TABLE}')] }), {
+    env: { TABLE: 'Orders' },
+  });
+  assert.is(stepNamed(run, 'Orders').path, 'Orders > Orders');
+  assert.is(stepNamed(run, 'Orders').output, '****');
+});
+
+async function closedPortUrl() {
+  const server = createServer().listen(0, '127.0.0.1');
+  await once(server, 'listening');
+  const { port } = server.address();
+  await once(server.close(), 'close');
+  return `http://127.0.0.1:${port}`;
+}
+
+test.run();
