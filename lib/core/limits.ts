@@ -12,7 +12,7 @@ export const LIMITS = {
   builtTextCharacters: 64 * MEBIBYTE,
 
   tableRows: 1_000_000,
-  tableCells: 50_000_000,
+  tableCells: 20_000_000,
   textFileBytes: 256 * MEBIBYTE,
   zipEntries: 100_000,
   unzippedBytes: 2048 * MEBIBYTE,

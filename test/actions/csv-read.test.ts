@@ -184,9 +184,13 @@ test('a file of many chunks is read whole, and a stop signal ends the reading', 
   assert.is(stopped.name, 'AbortError');
 });
 
-test('more rows than the limit are refused', async () => {
+test('more rows or cells than the limit are refused', async () => {
   const error = await failure(`n\n${'1\n'.repeat(1_000_100)}`);
   assert.is(error.message, 't.csv is over the limit of 1000000 rows');
+  assert.is(
+    (await failure(','.repeat(20_000_100))).message,
+    't.csv is over the limit of 20000000 cells',
+  );
 });
 
 test.run();

@@ -1,4 +1,4 @@
-import { strToU8, zipSync } from 'fflate';
+import { strToU8, unzipSync, zipSync } from 'fflate';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { escapeHtml } from '../../lib/core/html.ts';
@@ -201,7 +201,13 @@ test('what is no whole workbook is refused', async () => {
     assert.is((await failure(bytes)).message, 't.xlsx is not a readable xlsx workbook');
   }
   whole.write('9', whole.indexOf('12345'));
-  assert.match((await failure(whole)).message, /checksum|not a readable/);
+  assert.match((await failure(whole)).message, 'its checksum is wrong');
+});
+
+test('a sheet that breaks off is refused, although its zip is whole', async () => {
+  const parts = unzipSync(workbook({ S: [['v'], [1], [2]] }));
+  parts['xl/s0.xml'] = parts['xl/s0.xml'].subarray(0, -40);
+  assert.is((await failure(zipSync(parts))).name, 'NotAWorkbook');
 });
 
 test('a long sheet is right to its last row, and a stop signal ends the reading', async () => {

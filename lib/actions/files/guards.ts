@@ -33,7 +33,7 @@ export function realLocation(path: string): string {
 }
 
 /** The same, except that a link at the very end stands for itself. */
-export function locationOfEntry(path: string): string {
+function locationOfEntry(path: string): string {
   return join(realLocation(dirname(path)), basename(path));
 }
 

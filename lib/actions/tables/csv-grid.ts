@@ -2,12 +2,13 @@ import { finished } from 'node:stream/promises';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { CsvError, Parser } from 'csv-parse';
 import { KinenixError } from '../../core/errors.ts';
+import { LIMITS } from '../../core/limits.ts';
 import { ENCODING_FIX } from '../files/encoding.ts';
 import { type Dialect, findDialect, LENIENT, SEP_LINE, USUAL_DELIMITERS } from './csv-dialect.ts';
-import { addRow, emptyGrid, type Grid, placeOf } from './grid.ts';
+import { addRow, checkSize, emptyGrid, type Grid, placeOf } from './grid.ts';
 
 const CHUNK_BYTES = 256 * 1024;
-const LINE_END = /\r\n?|\n/g;
+const LINE_END = /\r\n?|\n/;
 
 export interface CsvGrid extends Grid {
   delimiter: string;
@@ -30,6 +31,7 @@ export async function parseCsv(source: CsvSource, signal: AbortSignal): Promise<
   const text = source.text.replace(SEP_LINE, '');
   const dialect = findDialect(text, candidatesFor(source), path, source.delimiter);
   const grid: CsvGrid = { ...emptyGrid(path, 'line'), delimiter: dialect.delimiter };
+  refuseTooManyCells(path, text, dialect.delimiter);
   const linesOf = lineCounter(text, grid);
 
   // Counted here, because csv-parse takes a \r\n inside quotes for two lines.
@@ -46,8 +48,9 @@ export async function parseCsv(source: CsvSource, signal: AbortSignal): Promise<
     },
   });
 
+  parser.write(pacer(dialect));
   try {
-    await Promise.all([finished(parser.resume()), feed(parser, pacer(dialect) + text, signal)]);
+    await Promise.all([finished(parser.resume()), feed(parser, text, signal)]);
   } catch (thrown) {
     if (!(thrown instanceof CsvError && thrown.code === 'CSV_QUOTE_NOT_CLOSED')) throw thrown;
     if (!source.isCutShort) throw unclosedQuote(grid, filledLines + parser.info.empty_lines + 1);
@@ -59,6 +62,15 @@ function candidatesFor({ text, delimiter, isGuess }: CsvSource): string[] {
   if (delimiter && !isGuess) return [delimiter];
   const declared = SEP_LINE.exec(text)?.[1];
   return declared ? [declared] : [...new Set([delimiter ?? ',', ...USUAL_DELIMITERS])];
+}
+
+/** Counted ahead, since one endless line would fill the memory before it became a row. */
+function refuseTooManyCells(path: string, text: string, delimiter: string): void {
+  if (text.length <= LIMITS.tableCells) return;
+  let cellCount = 0;
+  for (let at = text.indexOf(delimiter); at >= 0; at = text.indexOf(delimiter, at + 1)) {
+    checkSize(path, 0, ++cellCount);
+  }
 }
 
 /**
@@ -86,9 +98,9 @@ function lineCounter(text: string, grid: Grid): (cells: string[], line: number) 
   return (cells, line) => {
     let lines = 1;
     for (const cell of cells) {
-      const breaks = cell.match(LINE_END)?.length ?? 0;
-      lines += breaks;
-      if (breaks === 0 || !cell.startsWith('"')) continue;
+      if (!cell.includes('\n') && !cell.includes('\r')) continue;
+      lines += cell.split(LINE_END).length - 1;
+      if (!cell.startsWith('"')) continue;
       // With relax_quotes, an unclosed quote swallows the lines up to the next one and stays in
       // the cell. A cell that really starts with a quote stands in the file with that one doubled.
       searchFrom = text.indexOf(`"${cell.replaceAll('"', '""')}"`, searchFrom);

@@ -7,7 +7,9 @@ import { findHeader } from './header-row.ts';
 import type { ReadingArguments } from './parameters.ts';
 import { settleTotalRow } from './total-row.ts';
 
-/** The rows that a flow gets, from CSV and xlsx alike. */
+const NO_CELLS: Cell[] = [];
+
+/** The rows that a flow gets, from CSV and xlsx alike. Uses the grid up. */
 export function gridToRows(grid: Grid, args: ReadingArguments, context: ActionContext): ValueMap[] {
   if (grid.rows.length === 0) return [];
   const headerIndex = findHeader(grid, args.header_row);
@@ -22,7 +24,10 @@ export function gridToRows(grid: Grid, args: ReadingArguments, context: ActionCo
     read: args.as_text ? cellText : cellReader(body, column.position),
   }));
   const newRow = rowMaker(columns.map((column) => column.name));
-  return body.map(({ cells }) => {
+  return body.map((source) => {
+    const { cells } = source;
+    // Letting go of the cells keeps a large table from being held twice.
+    source.cells = NO_CELLS;
     const row = newRow();
     for (const { name, position, read } of columns) {
       if (!isBlank(cells[position])) row[name] = read(cells[position] as Cell);

@@ -34,9 +34,10 @@ export function addRow(grid: Grid, number: number, cells: Cell[]): void {
 }
 
 export function checkSize(what: string, rowCount: number, cellCount: number): void {
-  const fix = 'Split the table into smaller ones.';
-  if (rowCount > LIMITS.tableRows) throw limitExceeded(what, `${LIMITS.tableRows} rows`, fix);
-  if (cellCount > LIMITS.tableCells) throw limitExceeded(what, `${LIMITS.tableCells} cells`, fix);
+  if (rowCount <= LIMITS.tableRows && cellCount <= LIMITS.tableCells) return;
+  const limit =
+    rowCount > LIMITS.tableRows ? `${LIMITS.tableRows} rows` : `${LIMITS.tableCells} cells`;
+  throw limitExceeded(what, limit, 'Split the table into smaller ones.');
 }
 
 /** `line 3 of orders.csv`. */

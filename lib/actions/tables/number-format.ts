@@ -5,7 +5,7 @@ export type NumberReader = (stored: number) => Cell;
 
 const DAY_MS = 86_400_000;
 const DAY_0_MS = { 1900: Date.UTC(1899, 11, 30), 1904: Date.UTC(1904, 0, 1) };
-const LAST_DAY = 2_957_003;
+const YEAR_10000_MS = Date.UTC(10_000, 0, 1);
 
 /** The ids of built-in formats: Western, East Asian, times, East Asian again, and Thai. */
 const MOMENT_IDS = [
@@ -36,23 +36,32 @@ export function numberReader(format: string | number, countsFrom1904: boolean): 
 
 /** ISO text with no zone, since a workbook has none. Less than a day is a time of day. */
 function momentText(days: number, countsFrom1904: boolean): Cell {
-  if (days < 0 || days > LAST_DAY + (countsFrom1904 ? 0 : 1462)) return days;
+  if (days < 0) return days;
   if (days < 1) return durationText(days);
   // Excel counts a 29 February 1900, which never was.
   const calendarDays = !countsFrom1904 && days < 60 ? days + 1 : days;
-  return isoText(DAY_0_MS[countsFrom1904 ? 1904 : 1900] + calendarDays * DAY_MS);
+  const epochMs = DAY_0_MS[countsFrom1904 ? 1904 : 1900] + calendarDays * DAY_MS;
+  return epochMs < YEAR_10000_MS ? isoText(epochMs) : days;
 }
 
 export function isoText(epochMs: number): string {
-  const iso = new Date(Math.round(epochMs / 1000) * 1000).toISOString();
-  return iso.endsWith('T00:00:00.000Z') ? iso.slice(0, 10) : iso.slice(0, 19);
+  // toISOString is several times slower.
+  const date = new Date(Math.round(epochMs / 1000) * 1000);
+  const month = twoDigits(date.getUTCMonth() + 1);
+  const day = `${date.getUTCFullYear()}-${month}-${twoDigits(date.getUTCDate())}`;
+  const sinceMidnight = date.getTime() / DAY_MS - Math.floor(date.getTime() / DAY_MS);
+  return sinceMidnight === 0 ? day : `${day}T${durationText(sinceMidnight)}`;
 }
 
 function durationText(days: number): string {
   const seconds = Math.round((Math.abs(days) * DAY_MS) / 1000);
   const parts = [seconds / 3600, (seconds / 60) % 60, seconds % 60];
-  const text = parts.map((part) => String(Math.floor(part)).padStart(2, '0')).join(':');
+  const text = parts.map(twoDigits).join(':');
   return days < 0 ? `-${text}` : text;
+}
+
+function twoDigits(amount: number): string {
+  return String(Math.floor(amount)).padStart(2, '0');
 }
 
 /** Postcodes and phone numbers are often numbers whose format, such as 00000, restores the zeros. */
