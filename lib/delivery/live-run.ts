@@ -7,6 +7,7 @@ import type { Destinations } from './destinations.ts';
 import type { Progress } from './marker.ts';
 import { newLabel } from './outbox.ts';
 import { OutboxEntry } from './outbox-entry.ts';
+import { withSpareRoom } from './spare-room.ts';
 import { setAsideWarning, warning } from './warnings.ts';
 
 /** A run that is over by then reaches the Hub in one piece, with one commit. */
@@ -37,11 +38,8 @@ export class LiveRun {
 
   constructor(header: RunHeader, log: LineFile, destinations: Destinations) {
     const label = newLabel(header, destinations[0].url, log.path);
-    try {
-      this.#entry = OutboxEntry.create(label);
-    } catch {
-      // The run can still be delivered, so this matters only if that fails too.
-    }
+    // With no entry the run can still be delivered, so that matters only if delivery fails too.
+    this.#entry = withSpareRoom(() => OutboxEntry.create(label));
     this.steps = this.#entry?.steps ?? log;
     this.#courier = new Courier({
       label,

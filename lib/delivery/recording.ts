@@ -41,13 +41,13 @@ export async function startRecording(options: RecordingOptions): Promise<Recordi
     warn(warning(`cannot write the log ${log.path}`, thrown));
   }
 
-  async function saveFinalLog(summary: RunSummary): Promise<string | undefined> {
+  function saveFinalLog(summary: RunSummary): string | undefined {
     log.writeHeld();
     const path = finalLogPath(log.path, summary);
     // The outbox's copy is out of the flow's reach, and may be on a disk with more room.
     const fullest = log.appendedLines > run.steps.appendedLines ? log : run.steps;
     try {
-      await writeFinalLog(path, summary, fullest);
+      writeFinalLog(path, summary, fullest);
       return path;
     } catch (thrown) {
       reportLogError(thrown);
@@ -70,7 +70,7 @@ export async function startRecording(options: RecordingOptions): Promise<Recordi
 
     async finish(summary) {
       run.end(summary);
-      const finalLogPath = await saveFinalLog(summary);
+      const finalLogPath = saveFinalLog(summary);
       const problem = await run.deliver(summary);
       if (problem) warn(problem);
       closeDestinations(destinations);

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import { unlessThrown } from '../core/unless-thrown.ts';
 import { writeFinalLog } from '../records/final-log.ts';
 import type { LineFile } from '../records/line-file.ts';
 import { finalLogPath } from '../records/log-paths.ts';
@@ -29,7 +30,7 @@ export async function settleRun(
   const finalPath = finalLogPath(label.log_path, summary);
   // Logs that were moved or deleted stay gone, and delivery does not depend on them.
   if (existsSync(label.log_path) && !existsSync(finalPath)) {
-    await writeFinalLog(finalPath, summary, entry.steps).catch(() => {});
+    unlessThrown(() => writeFinalLog(finalPath, summary, entry.steps));
   }
   return { summary, wasDead: !marker?.summary };
 }

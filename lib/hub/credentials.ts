@@ -2,6 +2,7 @@ import { linkSync, rmSync, writeFileSync } from 'node:fs';
 import { KinenixError } from '../core/errors.ts';
 import { EXIT } from '../core/exit-codes.ts';
 import { homeFolder, homePath } from '../core/home.ts';
+import { unlessThrown } from '../core/unless-thrown.ts';
 import { readSavedFile, savedFileText } from './saved-file.ts';
 import { isLoopback, savedConnection } from './settings.ts';
 
@@ -49,18 +50,10 @@ export function hasGeneratedCredentials(): boolean {
 /** Every Hub credential that this machine knows, for redaction. Never throws. */
 export function hubSecrets(): string[] {
   const { apiKey, password } = fromEnvironment();
-  const generated = unlessDamaged(readGenerated);
-  const savedKey = unlessDamaged(savedConnection)?.apiKey;
+  const generated = unlessThrown(readGenerated);
+  const savedKey = unlessThrown(savedConnection)?.apiKey;
   const secrets = [apiKey, password, savedKey, generated?.api_key, generated?.dashboard_password];
   return secrets.filter((secret): secret is string => !!secret);
-}
-
-function unlessDamaged<T>(read: () => T): T | undefined {
-  try {
-    return read();
-  } catch {
-    return undefined;
-  }
 }
 
 function fromEnvironment(): HubCredentials {

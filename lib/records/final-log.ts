@@ -1,18 +1,33 @@
-import { closeSync, openSync, writeFileSync } from 'node:fs';
-import { replaceFile } from '../core/replace-file.ts';
+import {
+  closeSync,
+  fsyncSync,
+  mkdirSync,
+  openSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
+import { dirname } from 'node:path';
+import { counted } from '../core/words.ts';
 import type { LineFile } from './line-file.ts';
 import { chunksOf, parseSteps, stepLine } from './step-lines.ts';
 import type { RunSummary } from './types.ts';
 
-export function writeFinalLog(path: string, summary: RunSummary, steps: LineFile): Promise<void> {
-  return replaceFile(path, async (draft) => {
-    const fd = openSync(draft, 'w');
-    try {
-      for (const piece of wholeLog(summary, steps)) writeFileSync(fd, piece);
-    } finally {
-      closeSync(fd);
-    }
-  });
+/** Whole or not at all. The draft has a fixed name, so that recovery reuses one that a kill left. */
+export function writeFinalLog(path: string, summary: RunSummary, steps: LineFile): void {
+  const draft = `${path}.part`;
+  mkdirSync(dirname(path), { recursive: true });
+  const fd = openSync(draft, 'w');
+  try {
+    for (const piece of wholeLog(summary, steps)) writeFileSync(fd, piece);
+    fsyncSync(fd);
+    renameSync(draft, path);
+  } catch (thrown) {
+    rmSync(draft, { force: true });
+    throw thrown;
+  } finally {
+    closeSync(fd);
+  }
 }
 
 /** A whole log's JSON in pieces, one step a line, so that no run needs to fit in memory. */
@@ -38,7 +53,9 @@ export function* wholeLog(summary: RunSummary, steps: LineFile): Generator<Buffe
 /** The summary, saying how many steps are missing when only `keptSteps` of them can be given. */
 export function withMissingSteps(summary: RunSummary, keptSteps: number): RunSummary {
   const missing = summary.metrics.total_steps - keptSteps;
-  return missing > 0 ? { ...summary, missing_steps: missing } : summary;
+  if (missing <= 0) return summary;
+  const note = `- Incomplete: ${counted(missing, 'step')} could not be written to the worker's disk\n`;
+  return { ...summary, missing_steps: missing, report_md: summary.report_md + note };
 }
 
 function countSteps(steps: LineFile): number {

@@ -8,6 +8,7 @@ import {
   writeSync,
 } from 'node:fs';
 import { dirname } from 'node:path';
+import { unlessThrown } from '../core/unless-thrown.ts';
 
 const NEWLINE = 0x0a;
 const MOST_HELD_BYTES = 2 * 1024 * 1024;
@@ -81,7 +82,9 @@ export class LineFile {
   }
 
   close(): void {
-    if (this.#fd !== undefined) closeSync(this.#fd);
+    const fd = this.#fd;
+    // A network disk may report a failed write only now.
+    if (fd !== undefined) unlessThrown(() => closeSync(fd));
     this.#fd = undefined;
   }
 

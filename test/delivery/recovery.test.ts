@@ -1,4 +1,4 @@
-import { appendFileSync, mkdirSync, renameSync, rmSync, utimesSync } from 'node:fs';
+import { appendFileSync, mkdirSync, renameSync, utimesSync } from 'node:fs';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { selectIn, startHub } from '../support/hub.ts';
@@ -161,12 +161,13 @@ test('a worker killed between its last step and delivery keeps its true result',
   assert.is((await run.ended).signal, 'SIGKILL');
   const [finalLog] = space.find('bundle/logs/**/*_success.json');
   const before = space.read(finalLog);
-  rmSync(space.path(finalLog));
+  renameSync(space.path(finalLog), space.path(`${finalLog}.part`));
 
   relay.intercept = () => false;
   await space.kinenix(['sync']);
   assert.equal(hub.select(RUNS), [storedRun(3)]);
   assert.is(space.read(finalLog), before);
+  assert.equal(space.find('bundle/logs/**/*.part'), []);
 });
 
 test("debris is cleared, a damaged entry is set aside, and a newer release's is left", async () => {
