@@ -5,7 +5,7 @@ export PATH := $(CURDIR)/.node/bin:$(CURDIR)/node_modules/.bin:$(PATH)
 NODE := .node/bin/node
 BIN := node_modules/.bin
 
-.PHONY: build chromium demo install uninstall install-service uninstall-service test lint format docs bench node
+.PHONY: build chromium demo install uninstall install-service uninstall-service test test-install lint format docs bench node
 
 build: node_modules/.package-lock.json
 	@$(NODE) bin/build.ts
@@ -41,6 +41,9 @@ uninstall-service:
 # ONLY=engine runs the test files, or the benchmarks, whose path holds that text.
 test: build chromium
 	@$(NODE) --import tsx test/run.ts $(ONLY)
+
+test-install: build chromium
+	@$(NODE) --import tsx test/run.ts test/install.check.ts
 
 bench: build chromium
 	@$(NODE) --import tsx test/bench/run.ts $(ONLY)

@@ -1,18 +1,23 @@
 // Runs each *.test.ts in a process of its own. uvu alone has no time limit, and exits 0 when a
 // hook throws or nothing ran, so a file passes only when it reports passed = total > 0.
+// A *.check.ts is slow, and runs only when it is named in full.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { globSync, mkdtempSync, rmSync } from 'node:fs';
 import { availableParallelism, tmpdir } from 'node:os';
 import { join } from 'node:path';
 
-const FILE_TIME_LIMIT_MS = 300_000;
+const FILE_TIME_LIMIT_MS = 600_000;
 
 const wanted = process.argv.slice(2);
-const queue = globSync('test/**/*.test.ts', { exclude: ['**/node_modules'] })
-  .filter((file) => wanted.length === 0 || wanted.some((part) => file.includes(part)))
+const queue = globSync('test/**/*.{test,check}.ts', { exclude: ['**/node_modules'] })
+  .filter((file) => wanted.includes(file) || (file.endsWith('.test.ts') && isWanted(file)))
   .sort();
 const totals = { passed: 0, failed: 0 };
+
+function isWanted(file) {
+  return wanted.length === 0 || wanted.some((part) => file.includes(part));
+}
 
 async function runFile(file) {
   const scratch = mkdtempSync(join(tmpdir(), 'kx-'));

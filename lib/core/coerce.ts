@@ -62,7 +62,8 @@ function convert(name: string, parameter: Parameter, given: Value): Value {
     case 'integer': {
       const number = toNumber(given) ?? refuse('a number');
       if (parameter.type === 'integer' && !Number.isInteger(number)) refuse('a whole number');
-      if (number < (parameter.minimum ?? -Infinity)) refuse(`at least ${parameter.minimum}`);
+      if (number < (parameter.minimum ?? -Infinity))
+        refuse(`a number of ${parameter.minimum} or more`);
       return number;
     }
     case 'boolean':

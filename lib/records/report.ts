@@ -1,7 +1,14 @@
 import { formatDuration } from '../core/time.ts';
 import { isMap } from '../core/value.ts';
 import { counted } from '../core/words.ts';
-import type { FailedStep, ItemCounts, RunHeader, RunStatus, StepRecord } from './types.ts';
+import type {
+  FailedStep,
+  ItemCounts,
+  LoopFacts,
+  RunHeader,
+  RunStatus,
+  StepRecord,
+} from './types.ts';
 
 export interface ReportFacts {
   header: RunHeader;
@@ -52,11 +59,16 @@ export function describeItems({ total, done, failed }: ItemCounts): string {
 }
 
 function describeFailure(step: FailedStep): string {
-  const item = step.loop ? `${step.loop.item} at ` : '';
+  const item = step.loop ? `${describeItem(step.loop)} at ` : '';
   const place = [describeFile(step), step.line && `line ${step.line}`].filter(Boolean).join(', ');
   const where = `"${step.step_name}"${SECTION_NOTES[step.section]}${place && ` (${place})`}`;
   const retries = step.retries > 0 ? ` after ${counted(step.retries, 'retry', 'retries')}` : '';
   return `${item}${where}, ${step.error_message}${retries}`;
+}
+
+/** A bare number would read as a count. */
+export function describeItem({ item }: LoopFacts): string {
+  return /^\d*$/.test(item) ? `item ${item}`.trim() : item;
 }
 
 function describeFile({ subflow, file }: FailedStep): string | null {

@@ -1,5 +1,5 @@
 import { formatDuration } from '../../core/time.ts';
-import { SECTION_NOTES } from '../../records/report.ts';
+import { describeItem, SECTION_NOTES } from '../../records/report.ts';
 import type { StepSink } from '../../records/sink.ts';
 import { givesFailureRow, runStatus } from '../../records/tally.ts';
 import type {
@@ -106,7 +106,7 @@ function stepLine({ status, step_name, duration_seconds, failure }: StepRecord):
 }
 
 function printFailure(step: FailedStep): void {
-  const item = step.loop ? ` on ${step.loop.item}` : '';
+  const item = step.loop ? ` on ${describeItem(step.loop)}` : '';
   printProblem({
     level: 'error',
     message: `"${step.step_name}" failed${SECTION_NOTES[step.section]}${item}: ${step.error_message}`,
