@@ -1,5 +1,4 @@
 import type { SQLOutputValue, StatementSync } from 'node:sqlite';
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import { wrongUse } from '../../core/errors.ts';
 import { holdsStatement, prepareOne } from '../sqlite.ts';
 import { blindSpots } from './blind-spots.ts';
@@ -16,7 +15,7 @@ import {
 import { explainSqlError, queryRefused, queryTimedOut } from './sql-errors.ts';
 import { type Statement, viewStatement } from './view-sql.ts';
 
-const BATCH_CHARACTERS = 48 * 1024;
+const BATCH_CHARACTERS = 16 * 1024;
 
 /** Runs a query in this process. The time limit holds only between rows: see local.ts. */
 export async function executeQuery(
@@ -40,7 +39,6 @@ export async function executeQuery(
     await receiver.start(head);
     while (!next.done) {
       await receiver.rows(next.value);
-      await nextTurn();
       next = batches.next();
     }
     return next.value;

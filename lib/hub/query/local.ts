@@ -22,7 +22,8 @@ export function localSource(path: string, local: LocalOptions = {}): QuerySource
         return executeQuery(options, query, receiver);
       }
       const { executeInSubprocess } = await import('./subprocess.ts');
-      return executeInSubprocess({ options, query }, receiver, signal);
+      const job = { options, query, yieldsProcessor: local.sparesEventLoop };
+      return executeInSubprocess(job, receiver, signal);
     },
 
     async catalog() {

@@ -21,11 +21,10 @@ const WATCHDOG = `
 
 /** The far side of subprocess.ts: answers one query, and never outlives its parent. */
 export async function answerJob(parentPid: number): Promise<void> {
-  const { options, query }: QueryJob = JSON.parse(readFileSync(0, 'utf8'));
+  const { options, query, yieldsProcessor }: QueryJob = JSON.parse(readFileSync(0, 'utf8'));
   const workerData = { parentPid, memoryBytes: LIMITS.queryMemoryBytes };
   new Worker(WATCHDOG, { eval: true, workerData }).unref();
-  // Ingest and running flows come first.
-  setPriority(Math.min(getPriority() + 5, 19));
+  if (yieldsProcessor) setPriority(Math.min(getPriority() + 5, 19));
 
   const write = (text: string): Promise<void> => writeText(process.stdout, text);
   try {

@@ -11,7 +11,12 @@ import { linesOf, readAnswerLines } from './wire.ts';
 export interface QueryJob {
   options: ReaderOptions;
   query: Query;
+  /** On a server, ingest comes first. */
+  yieldsProcessor?: boolean;
 }
+
+/** As in bin/kinenix: left alone, V8 lets the garbage of a long export grow past 100 MB. */
+const SMALL_YOUNG_HEAP = '--max-semi-space-size=8';
 
 let processesRunning = 0;
 
@@ -26,7 +31,7 @@ export async function executeInSubprocess(
     throw new KinenixError('TooManyQueries', message, { fix: 'Try again in a moment.' });
   }
   const script = packagePath('dist', 'bin', 'query-process.cjs');
-  const child = spawn(process.execPath, [script, String(process.pid)], {
+  const child = spawn(process.execPath, [SMALL_YOUNG_HEAP, script, String(process.pid)], {
     signal,
     killSignal: 'SIGKILL',
   });
