@@ -13,6 +13,7 @@ const commands: Commands = {
   'hub serve': () => import('./hub-serve.ts'),
   'hub query': () => import('./hub-query.ts'),
   'hub report': () => import('./hub-report.ts'),
+  'hub mcp': () => import('./hub-mcp.ts'),
   'hub show-key': () => import('./hub-show-key.ts'),
   'hub backup': () => import('./hub-backup.ts'),
   'hub prune': () => import('./hub-prune.ts'),

@@ -1,3 +1,5 @@
+import { notForWebPages } from '../dashboard/other-sites.ts';
+import { DASHBOARD_ROUTES } from '../dashboard/routes.ts';
 import { answerCatalog, answerDescribe, answerQuery } from '../query/routes.ts';
 import type { Exchange } from './exchange.ts';
 import type { Credential } from './gate.ts';
@@ -17,7 +19,8 @@ export const ROUTES: readonly Route[] = [
   ['GET', '/api/v1/auth/worker', 'apiKey', confirmKey],
   ['POST', '/api/v1/telemetry', 'apiKey', receiveTelemetry],
   ['POST', '/api/v1/heartbeat', 'apiKey', receiveHeartbeat],
-  ['POST', '/api/v1/query', 'login', answerQuery],
-  ['GET', '/api/v1/query/catalog', 'login', answerCatalog],
-  ['GET', '/api/v1/query/describe/*', 'login', answerDescribe],
+  ['POST', '/api/v1/query', 'login', notForWebPages(answerQuery)],
+  ['GET', '/api/v1/query/catalog', 'login', notForWebPages(answerCatalog)],
+  ['GET', '/api/v1/query/describe/*', 'login', notForWebPages(answerDescribe)],
+  ...DASHBOARD_ROUTES,
 ];

@@ -1,0 +1,17 @@
+import { defineCommand } from '../lib/cli/command.ts';
+import { SOURCE_OPTIONS } from '../lib/cli/query/arguments.ts';
+import { EXIT } from '../lib/core/exit-codes.ts';
+import { serveMcp } from '../lib/hub/mcp/serve.ts';
+import { chooseSource } from '../lib/hub/query/choose-source.ts';
+
+export default defineCommand({
+  summary: "Let an AI read the Hub's data, as an MCP server on stdin and stdout",
+  operands: [],
+  options: SOURCE_OPTIONS,
+  examples: ['kinenix hub mcp', 'kinenix hub mcp --url https://hub.example.com:8080'],
+  async run(_operands, { db, url }) {
+    // Chosen for each call: a client keeps this process for days, while Hubs come and go.
+    await serveMcp((warn) => chooseSource({ db, url, warn }));
+    return EXIT.success;
+  },
+});

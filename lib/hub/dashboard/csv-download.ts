@@ -1,0 +1,39 @@
+import { once } from 'node:events';
+import type { ServerResponse } from 'node:http';
+import { csvCell, escapeFormula } from '../../core/csv.ts';
+import { readQuery } from '../query/read-query.ts';
+import type { Cell, QuerySource } from '../query/source.ts';
+
+/** Without it, Excel reads Thai text in the machine's own code page. */
+const BYTE_ORDER_MARK = '\uFEFF';
+/** A browser that takes nothing for this long would hold its place among the queries for ever. */
+const STALLED_MS = 120_000;
+
+/** Streams every row. A failure on the way is thrown, and must break the download off. */
+export async function downloadCsv(
+  source: QuerySource,
+  sql: string,
+  response: ServerResponse,
+  left: AbortSignal,
+): Promise<void> {
+  async function write(text: string): Promise<void> {
+    if (!response.write(text)) await once(response, 'drain', { signal: left });
+  }
+  response.setTimeout(STALLED_MS, () => response.destroy());
+  await source.query(readQuery({ sql, limit: 'all' }), {
+    start({ columns }) {
+      response.writeHead(200, {
+        'Content-Type': 'text/csv; charset=utf-8',
+        'Content-Disposition': 'attachment; filename="kinenix.csv"',
+      });
+      return write(BYTE_ORDER_MARK + csvLine(columns));
+    },
+    rows: (rows) => write(rows.map(csvLine).join('')),
+  });
+  response.end();
+}
+
+/** Readers skip a blank line, so a row of one empty cell is quoted. */
+function csvLine(cells: Cell[]): string {
+  return `${cells.map((cell) => csvCell(escapeFormula(String(cell ?? '')))).join(',') || '""'}\n`;
+}

@@ -1,0 +1,113 @@
+import { explainError } from '../../core/explain-error.ts';
+import { listRelations } from '../query/catalog.ts';
+import { describeRelation } from '../query/dictionary.ts';
+import { preview } from '../query/preview.ts';
+import { readQuery } from '../query/read-query.ts';
+import { openReader } from '../query/reader.ts';
+import type { Answer, Cell, ColumnNote } from '../query/source.ts';
+import { amount } from './format.ts';
+import type { View } from './layout.ts';
+import { type Content, html, link, type Markup } from './markup.ts';
+import { FORM_TOKEN } from './other-sites.ts';
+import { type Column, inline, note, panel, problemBox, table } from './parts.ts';
+import type { Sources } from './sources.ts';
+
+const BOUNDS = { rows: 200, cellCharacters: 300 };
+
+const EXAMPLES = {
+  'Latest failures': `SELECT failed_at, flow_name, step_name, loop_item, message
+FROM v_failures
+WHERE failed_at >= datetime('now', '-1 day')
+ORDER BY failed_at DESC`,
+  'Steps that fail most': `SELECT flow_name, step_name, count(*) AS failures
+FROM v_failures
+WHERE failed_at >= datetime('now', '-30 days')
+GROUP BY flow_name, step_name
+ORDER BY failures DESC`,
+  'Slowest steps': `SELECT flow_name, step_name, count(*) AS times, round(avg(duration_seconds), 2) AS seconds
+FROM v_steps
+WHERE started_at >= datetime('now', '-1 day')
+GROUP BY flow_name, step_name
+ORDER BY seconds DESC`,
+};
+
+const NOTE_COLUMNS: Column<ColumnNote>[] = [
+  ['Column', ({ name }) => html`<code>${name}</code>`, 'lead'],
+  ['Meaning', ({ meaning }) => meaning, 'long'],
+  ['Example', ({ example }) => example && html`<code>${example}</code>`],
+];
+
+/** Shows `sql` in the box, and runs nothing. */
+export function dataPage(
+  sources: Sources,
+  sql = EXAMPLES['Latest failures'],
+  result?: Content,
+): View {
+  const examples = Object.entries(EXAMPLES).map(
+    ([name, example]) => html`<a href="${link('data', { sql: example })}">${name}</a>`,
+  );
+  const body = html`<header class="heading"><div>
+      <h1>Data</h1>
+      <p>Ask anything with one SQLite SELECT. It can only read, and its times are UTC.</p>
+    </div></header>
+    <div class="stack">
+      <form class="panel query" method="post" action="data">
+        <input type="hidden" name="token" value="${FORM_TOKEN}">
+        <textarea name="sql" aria-label="SQL" rows="6" spellcheck="false" autocapitalize="off" required>
+${sql}</textarea>
+        <div class="actions">
+          <button>Run</button>
+          <button class="button" name="format" value="csv">Download CSV</button>
+          ${inline(...examples)}
+        </div>
+      </form>
+      ${result}
+      ${dictionary(sources.databasePath)}
+    </div>`;
+  return { title: 'Data', section: 'data', body };
+}
+
+export async function answerPage(sources: Sources, sql: string): Promise<View> {
+  try {
+    readQuery({ sql });
+    return dataPage(sources, sql, resultPanel(await preview(sources.guarded, sql, BOUNDS)));
+  } catch (thrown) {
+    return refusedPage(sources, sql, thrown);
+  }
+}
+
+export function refusedPage(sources: Sources, sql: string, thrown: unknown): View {
+  return { ...dataPage(sources, sql, problemBox(explainError(thrown))), status: 400 };
+}
+
+function resultPanel({ columns, rows, truncated }: Answer<Cell[]>): Markup {
+  const cell = (value: Cell): Markup =>
+    value === null
+      ? html`<td class="aside">NULL</td>`
+      : html`<td class="${typeof value}">${value}</td>`;
+  const grid = html`<div class="scroll" tabindex="0" role="region" aria-label="Rows"><table>
+    <thead><tr>${columns.map((name) => html`<th>${name}</th>`)}</tr></thead>
+    <tbody>${rows.map((cells) => html`<tr>${cells.map(cell)}</tr>`)}</tbody>
+  </table></div>`;
+  const heading = `${truncated ? 'The first ' : ''}${amount(rows.length, 'row')}`;
+  return panel('result', heading, [
+    grid,
+    truncated && note('There are more. The CSV has them all.'),
+  ]);
+}
+
+/** Without the catalog's row counts, which take seconds after years of runs. */
+function dictionary(path: string): Content {
+  using reader = openReader({ path });
+  const { entries, warnings } = listRelations(reader);
+  const relations = entries.map(({ name, kind, answers }) => {
+    const { about, columns } = describeRelation(reader, name);
+    const paragraphs = about.split('\n\n').slice(1);
+    return html`<details class="relation">
+      <summary><code>${name}</code> <span class="aside">${kind}</span> <span>${answers}</span></summary>
+      ${paragraphs.map((paragraph) => html`<p>${paragraph}</p>`)}
+      ${table(columns, NOTE_COLUMNS)}
+    </details>`;
+  });
+  return [warnings.map(problemBox), panel('dictionary', 'Dictionary', relations)];
+}

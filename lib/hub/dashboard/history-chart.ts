@@ -1,0 +1,71 @@
+// Across is in per cent and down in pixels, so a chart fills any width and its text keeps its size.
+import { localTimestamp } from '../../core/time.ts';
+import { countRuns, describeRuns } from '../morning/runs.ts';
+import { number } from './format.ts';
+import { BANDS, countBand, type Day, describeDay } from './history.ts';
+import { html, link, type Markup } from './markup.ts';
+
+const PLOT = { topPx: 10, heightPx: 110, leftPercent: 9 };
+const BASE_PX = PLOT.topPx + PLOT.heightPx;
+/** One failed run among a thousand must still show. */
+const LEAST_BAND_PX = 3;
+
+export function historyChart(days: Day[], flow: string | undefined): Markup {
+  const most = roundedUp(Math.max(...days.map((day) => countRuns(day.counts))));
+  const grid = [0, 0.5, 1].map((share) => {
+    const y = BASE_PX - share * PLOT.heightPx;
+    return html`<line x1="${PLOT.leftPercent}%" x2="100%" y1="${y}" y2="${y}" />
+      <text x="${PLOT.leftPercent - 1.5}%" y="${y + 4}" text-anchor="end">${number(most * share)}</text>`;
+  });
+  const slot = (100 - PLOT.leftPercent) / days.length;
+  const columns = days.map((day, index) => {
+    const [since, until] = [day.startMs, day.endMs].map((ms) => localTimestamp(ms).slice(0, 10));
+    return html`<a href="${link('runs', { flow, since, until })}" aria-label="${describeDay(day)}">
+      <title>${describeDay(day)}</title>
+      <svg x="${(PLOT.leftPercent + index * slot).toFixed(2)}%" width="${slot.toFixed(2)}%">
+        <rect class="target" width="100%" height="100%" rx="4" />
+        ${stack(day, most)}
+        <text x="50%" y="${BASE_PX + 16}" text-anchor="middle">${new Date(day.startMs).getDate()}</text>
+      </svg>
+    </a>`;
+  });
+  const legend = BANDS.map(({ name, label }) => html`<li class="key ${name}">${label}</li>`);
+  return html`<svg class="chart" width="100%" height="${BASE_PX + 22}" role="group" aria-label="Runs of each day">
+      ${grid}${columns}
+    </svg>
+    <ul class="legend">${legend}</ul>`;
+}
+
+/** The failed runs stand on the axis, where they are easiest to compare. */
+function stack({ counts }: Day, most: number): Markup[] {
+  let top = BASE_PX;
+  return BANDS.flatMap((band) => {
+    const runs = countBand(counts, band);
+    if (runs === 0) return [];
+    const height = Math.max(LEAST_BAND_PX, (runs / most) * PLOT.heightPx);
+    top -= height;
+    return html`<rect class="mark ${band.name}" x="16%" width="68%" rx="1.5"
+      y="${top.toFixed(1)}" height="${(height - 1).toFixed(1)}" />`;
+  });
+}
+
+/** A round number whose half is whole. */
+function roundedUp(count: number): number {
+  const step = 2 * 10 ** Math.max(0, Math.floor(Math.log10(count / 4)));
+  return Math.max(2, Math.ceil(count / step) * step);
+}
+
+/** One flow's days, each in the colour of its worst run. */
+export function historyStrip(days: Day[]): Markup {
+  const bandOf = ({ counts }: Day): string =>
+    BANDS.find((band) => countBand(counts, band) > 0)?.name ?? 'none';
+  const marks = days.map(
+    (
+      day,
+      index,
+    ) => html`<rect class="mark ${bandOf(day)}" x="${index * 7}" width="5" height="16" rx="1.5">
+      <title>${describeDay(day)}</title></rect>`,
+  );
+  const summary = `Last ${days.length} days, ${describeRuns(days.flatMap((day) => day.counts))}`;
+  return html`<svg class="strip" width="${days.length * 7 - 2}" height="16" role="img" aria-label="${summary}">${marks}</svg>`;
+}

@@ -1,0 +1,47 @@
+import { KINENIX_VERSION } from '../../core/package.ts';
+import { storedTime } from '../time.ts';
+import { offsetAt, time } from './format.ts';
+import { type Content, html, type Markup, type Page } from './markup.ts';
+
+export interface View {
+  title: string;
+  /** The entry of the menu that it belongs to. */
+  section?: Page;
+  body: Content;
+  status?: number;
+}
+
+const MENU: [Page, string][] = [
+  ['./', 'Overview'],
+  ['runs', 'Runs'],
+  ['workers', 'Workers'],
+  ['data', 'Data'],
+];
+
+export function layout({ title, section, body }: View): Markup {
+  const menu = MENU.map(
+    ([page, name]) =>
+      html`<a href="${page}" aria-current="${page === section ? 'page' : 'false'}">${name}</a>`,
+  );
+  return html`<!doctype html>
+<html lang="en">
+<head>
+  <meta charset="utf-8">
+  <meta name="viewport" content="width=device-width, initial-scale=1">
+  <title>${title} · Kinenix Hub</title>
+  <link rel="icon" href="icon.svg">
+  <link rel="stylesheet" href="style.css?v=${KINENIX_VERSION}">
+</head>
+<body>
+  <a class="skip" href="#content">Skip to the content</a>
+  <header class="top">
+    <span class="brand"><img src="icon.svg" alt="" width="22" height="22"><span>Kinenix</span></span>
+    <nav aria-label="Pages">${menu}</nav>
+    <span class="now">${time(storedTime(), 'date')} UTC${offsetAt(Date.now())}</span>
+  </header>
+  <main id="content">${body}</main>
+  <footer>Kinenix Hub ${KINENIX_VERSION} · Times are UTC${offsetAt(Date.now())}</footer>
+</body>
+</html>
+`;
+}

@@ -1,0 +1,36 @@
+import { escapeHtml } from '../../core/html.ts';
+
+const SOURCE = Symbol('markup');
+
+/** HTML that only `html` can make, so text never becomes markup by mistake. */
+export interface Markup {
+  readonly [SOURCE]: string;
+}
+
+/** False, null and undefined are nothing, so that a part can stand behind `&&`. */
+export type Content = Markup | string | number | false | null | undefined | readonly Content[];
+
+/** Escapes every value that is not markup itself. Put attribute values in quotes. */
+export function html(parts: TemplateStringsArray, ...values: Content[]): Markup {
+  return { [SOURCE]: String.raw({ raw: parts }, ...values.map(render)) };
+}
+
+export function render(content: Content): string {
+  if (content === false || content === null || content === undefined) return '';
+  if (typeof content !== 'object') return escapeHtml(String(content));
+  return SOURCE in content ? content[SOURCE] : content.map(render).join('');
+}
+
+export type Page = './' | 'runs' | 'run' | 'workers' | 'data';
+export type Search = Record<string, string | number | null | undefined>;
+/** The fields of a request's query string or form, without the empty ones. */
+export type Given = Record<string, string | undefined>;
+
+/** Relative, with all pages side by side, so that the dashboard works under a proxy's prefix. */
+export function link(page: Page, search: Search = {}, anchor = ''): string {
+  const given = Object.entries(search).filter(([, value]) => (value ?? '') !== '');
+  const query = new URLSearchParams(
+    given.map(([key, value]): [string, string] => [key, `${value}`]),
+  );
+  return `${page}${query.size > 0 ? `?${query}` : ''}${anchor && `#${anchor}`}`;
+}

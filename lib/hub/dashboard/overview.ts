@@ -1,0 +1,146 @@
+import { countFailures, type Finding, stopsRun } from '../morning/findings.ts';
+import {
+  askMorning,
+  type FlowState,
+  headline,
+  isQuiet,
+  type Morning,
+  type OpenRun,
+  selectAll,
+} from '../morning/morning.ts';
+import { describeRuns } from '../morning/runs.ts';
+import { timeFilterMs } from '../query/time-filter.ts';
+import { storedTime } from '../time.ts';
+import { misdatedWork, missingWork } from './alerts.ts';
+import { findingCard } from './finding-card.ts';
+import { amount, dayStartMs, text, time } from './format.ts';
+import { type Day, HISTORY_DAYS, readHistory } from './history.ts';
+import { historyChart, historyStrip } from './history-chart.ts';
+import type { View } from './layout.ts';
+import { type Content, type Given, html, link, type Markup } from './markup.ts';
+import { inline, itemProgress, note, panel, runLink, runStatus, tabs } from './parts.ts';
+import { SHORT_SCAN_ROWS, type Sources } from './sources.ts';
+import { welcome } from './welcome.ts';
+
+const MOST = { findings: 50, running: 20, flows: 50 };
+const PERIODS = { today: 'Today', yesterday: 'Since yesterday', '7d': '7 days' };
+
+const RECENT_RUNS = `
+  SELECT count(*) AS runs FROM (SELECT 1 FROM executions WHERE start_time >= ? LIMIT ${SHORT_SCAN_ROWS})`;
+
+export async function overviewPage(sources: Sources, search: Given): Promise<View> {
+  const { since = 'yesterday', flow } = search;
+  const earliest = storedTime(Math.min(timeFilterMs(since), dayStartMs(-HISTORY_DAYS)));
+  const [recent] = await selectAll<{ runs: number }>(sources.direct, RECENT_RUNS, earliest);
+  const source = sources.forScanOf(recent?.runs ?? 0);
+
+  const morning = await askMorning(source, { since, flow });
+  if (morning.flows.length === 0) return welcome();
+  const days = await readHistory(source, flow);
+  const periods = Object.entries(PERIODS).map(([period, name]): [string, string, boolean] => [
+    name,
+    link('./', { since: period, flow }),
+    period === since,
+  ]);
+
+  const shown = morning.findings.slice(0, MOST.findings);
+  const card = (finding: Finding): Markup => findingCard(finding, 'overview');
+
+  const body = html`<header class="heading">
+      <div>
+        <h1>${headline(morning)}</h1>
+        ${inline(
+          flow && html`${text(flow)} only (<a href="${link('./', { since })}">all flows</a>)`,
+          html`Since ${time(morning.since, 'date')}`,
+          html`<a href="${link('runs', { since, flow })}">${describeRuns(morning.runCounts)}</a>`,
+        )}
+      </div>
+      ${tabs('Period', periods)}
+    </header>
+    <div class="columns">
+      <section class="stack" id="findings">
+        <h2 class="unseen">What needs a look</h2>
+        ${isQuiet(morning) && quiet(morning)}
+        ${shown.filter(stopsRun).map(card)}
+        ${missingWork(morning)}
+        ${shown.filter((finding) => !stopsRun(finding)).map(card)}
+        ${unlistedFindings(morning.findings.slice(MOST.findings), since)}
+        ${misdatedWork(morning)}
+        ${uncounted(morning, flow)}
+      </section>
+      <div class="stack">
+        ${panel('history', `Last ${HISTORY_DAYS} days`, historyChart(days, flow))}
+        ${morning.running.length > 0 && panel('running', 'Running now', runningList(morning.running))}
+        ${panel('flows', 'Flows', flowList(morning.flows, days, since))}
+      </div>
+    </div>`;
+  return { title: headline(morning), section: './', body };
+}
+
+function quiet({ runCounts, running }: Morning): Markup {
+  if (runCounts.length + running.length > 0) {
+    return html`<div class="card quiet clean"><h3>A quiet night</h3>
+      <p>No step failed, no run was lost, and no flow is overdue.</p></div>`;
+  }
+  return html`<div class="card quiet none"><h3>Nothing to report</h3>
+    <p>If a flow should have run, put <code>expect_every: 25h</code> in its config,
+      and a missed night will show here.</p></div>`;
+}
+
+function unlistedFindings(rest: Finding[], since: string): Content {
+  if (rest.length === 0) return null;
+  const flows = [...Map.groupBy(rest, ({ example }) => example.flow_name)].map(
+    ([flow, findings]) => html`<a href="${link('./', { since, flow })}">${text(flow)}</a>
+      (${amount(countFailures(findings), 'failure')})`,
+  );
+  return html`${note(`Not shown: ${amount(rest.length, 'smaller finding')}, in these flows.`)}
+    ${inline(...flows)}`;
+}
+
+function uncounted({ ignoredCount, lostEarlierCount }: Morning, flow?: string): Content {
+  const lostRuns = link('runs', { status: 'lost', flow });
+  return [
+    ignoredCount > 0 &&
+      note(`Not counted: ${amount(ignoredCount, 'failure')} that flows chose to ignore.`),
+    lostEarlierCount > 0 &&
+      note(
+        html`Not counted: <a href="${lostRuns}">${amount(lostEarlierCount, 'run')} lost earlier</a>.`,
+      ),
+  ];
+}
+
+function runningList(running: OpenRun[]): Content {
+  const entries = running.slice(0, MOST.running).map(
+    (run) => html`<li>
+      <span class="name">${runLink(run, text(run.flow_name))}</span>
+      ${inline(runStatus(run), html`since ${time(run.started_at)} on ${text(run.worker_id)}`)}
+      ${inline(run.step_name && `at ${text(run.step_name)}`, text(run.loop_item), itemProgress(run))}
+    </li>`,
+  );
+  const rest = running.length - MOST.running;
+  const all = link('runs', { status: 'running' });
+  return html`<ul class="entries">${entries}</ul>
+    ${rest > 0 && note(html`And <a href="${all}">${amount(rest, 'more run')}</a>.`)}`;
+}
+
+function flowList(flows: FlowState[], days: Day[], since: string): Content {
+  const isWell = (state: FlowState): number =>
+    Number(state.overdue_since === null && state.failure_count === 0);
+  const troubledFirst = flows.toSorted((a, b) => isWell(a) - isWell(b));
+  const entries = troubledFirst.slice(0, MOST.flows).map((state) => {
+    const { flow_name: flow } = state;
+    const overdue = state.overdue_since && html`<span class="fate overdue">overdue</span>`;
+    const ownDays = days.map((day) => ({
+      ...day,
+      counts: day.counts.filter((count) => count.flow_name === flow),
+    }));
+    return html`<li>
+      <a class="name" href="${link('./', { since, flow })}">${text(flow)}</a>
+      ${historyStrip(ownDays)}
+      ${inline(runStatus(state), runLink(state, time(state.started_at)), overdue)}
+    </li>`;
+  });
+  const rest = flows.length - MOST.flows;
+  return html`<ul class="entries">${entries}</ul>
+    ${rest > 0 && note(html`And ${amount(rest, 'more flow')}: see <a href="runs">Runs</a>.`)}`;
+}

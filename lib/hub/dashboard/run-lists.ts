@@ -1,0 +1,131 @@
+import { wrongUse } from '../../core/errors.ts';
+import type { Failure } from '../morning/findings.ts';
+import { selectAll } from '../morning/morning.ts';
+import { describeFate } from '../morning/words.ts';
+import { stepTitle } from './finding-card.ts';
+import { duration, number, text, time } from './format.ts';
+import { type Content, type Given, html, link } from './markup.ts';
+import { type Column, note, pager, panel, table } from './parts.ts';
+import type { WholeRun } from './run-page.ts';
+import type { Sources } from './sources.ts';
+
+const PAGE_ROWS = 50;
+/** A failure's link shows this many of the steps that led to it. */
+const STEPS_BEFORE_FAILURE = 10;
+
+type ListedFailure = Failure & { seq: number | null };
+
+interface Step extends Pick<Failure, 'step_name' | 'section' | 'action' | 'subflow' | 'loop_item'> {
+  seq: number;
+  status: string;
+  started_at: string;
+  duration_seconds: number | null;
+  retries: number | null;
+  result: string | number | null;
+}
+
+const FAILURES = `
+  SELECT *, (
+    SELECT s.seq FROM failures AS f JOIN step_results AS s ON s.id = f.step_result_id
+    WHERE f.id = failure_id
+  ) AS seq
+  FROM v_failures
+  WHERE failure_id IN (
+    SELECT id FROM failures WHERE execution_id = ? ORDER BY step_result_id LIMIT ${PAGE_ROWS} OFFSET ?
+  )
+  ORDER BY seq`;
+
+const STEPS = `
+  SELECT seq, section, step_name, action, subflow, loop_item, status, started_at, duration_seconds,
+    retries, coalesce(error, skipped_reason, output) AS result
+  FROM v_steps WHERE execution_id = ? AND seq >= ? ORDER BY seq LIMIT ${PAGE_ROWS}`;
+
+const LAST_SEQ = 'SELECT max(seq) AS seq FROM step_results WHERE execution_id = ?';
+
+const STEP_COLUMNS: Column<Step>[] = [
+  ['#', ({ seq }) => html`<span id="step-${seq}">${number(seq)}</span>`, 'number'],
+  ['Step', stepCell, 'lead'],
+  ['Status', stepStatus, 'short'],
+  ['Item', (step) => text(step.loop_item)],
+  ['Began', (step) => time(step.started_at, 'clock'), 'short'],
+  ['Took', (step) => duration(step.duration_seconds), 'number'],
+  ['Result', ({ result }) => result !== null && html`<code>${text(result)}</code>`, 'long'],
+];
+
+function stepCell(step: Step): Content {
+  const place = [step.action, step.subflow && `in ${step.subflow}`].filter(Boolean).join(' ');
+  return html`${stepTitle(step)} <small>${text(place)}</small>`;
+}
+
+function stepStatus({ status, retries }: Step): Content {
+  const kind = { success: 'clean', failed: 'failed' }[status as 'failed'] ?? 'none';
+  return html`<span class="status ${kind}">${status}</span>
+    ${retries ? html`<small>${number(retries + 1)} tries</small>` : null}`;
+}
+
+/** Each failure by itself, the ignored ones too. */
+export async function failuresPanel(
+  { direct }: Sources,
+  { execution_id: id }: WholeRun,
+  count: number,
+  search: Given,
+): Promise<Content> {
+  if (count === 0) return null;
+  const first = position(search, 'failure', count);
+  const rows = await selectAll<ListedFailure>(direct, FAILURES, id, first - 1);
+
+  function stepLink(failure: ListedFailure): Content {
+    if (failure.seq === null) return stepTitle(failure);
+    const step = Math.max(1, failure.seq - STEPS_BEFORE_FAILURE);
+    const href = link('run', { id, failure: first, step }, `step-${failure.seq}`);
+    return html`<a href="${href}">${stepTitle(failure)}</a>`;
+  }
+  const list = table(rows, [
+    ['Step', (row) => html`${stepLink(row)} <small>${describeFate(row)}</small>`, 'lead'],
+    ['Item', (row) => text(row.loop_item)],
+    ['When', (row) => time(row.failed_at, 'clock'), 'short'],
+    ['What went wrong', failureCell, 'long'],
+  ]);
+  const hrefOf = (failure: number): string => link('run', { ...search, failure }, 'failures');
+  const paging = pages(first, first + rows.length - 1, count, hrefOf);
+  return panel('failures', 'Each failure', [list, paging]);
+}
+
+function failureCell({ message, root_cause, suggested_fix, screenshot }: Failure): Content {
+  const details = [root_cause !== message && root_cause, suggested_fix, screenshot].map(
+    (line) => line && html`<small>${text(line)}</small>`,
+  );
+  return html`<details><summary>${text(message)}</summary>${details}</details>`;
+}
+
+export async function stepsPanel(
+  { direct }: Sources,
+  { execution_id: id }: WholeRun,
+  search: Given,
+): Promise<Content> {
+  const [last] = await selectAll<{ seq: number | null }>(direct, LAST_SEQ, id);
+  if (!last?.seq) return panel('steps', 'Steps', note('No step of this run has reached the Hub.'));
+  const first = position(search, 'step', last.seq);
+  const rows = await selectAll<Step>(direct, STEPS, id, first);
+
+  const hrefOf = (step: number): string => link('run', { ...search, step }, 'steps');
+  const paging = pages(first, rows.at(-1)?.seq ?? first, last.seq, hrefOf);
+  const order = html`<span class="aside">in the order that they ended</span>`;
+  return panel('steps', 'Steps', [table(rows, STEP_COLUMNS), paging], order);
+}
+
+function position(search: Given, field: string, last: number): number {
+  const given = search[field] ?? '1';
+  if (!/^[1-9]\d*$/.test(given)) throw wrongUse(`'${given}' is not the number of a ${field}`);
+  return Math.min(Number(given), last);
+}
+
+function pages(first: number, last: number, count: number, href: (at: number) => string): Content {
+  if (first === 1 && last === count) return null;
+  return pager(`${number(first)} to ${number(last)} of ${number(count)}`, [
+    ['First', first > 1 && href(1)],
+    ['Previous', first > 1 && href(Math.max(1, first - PAGE_ROWS))],
+    ['Next', last < count && href(last + 1)],
+    ['Last', last < count && href(Math.max(1, count - PAGE_ROWS + 1))],
+  ]);
+}

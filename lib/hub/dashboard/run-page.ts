@@ -1,0 +1,90 @@
+import { KinenixError } from '../../core/errors.ts';
+import { EXIT } from '../../core/exit-codes.ts';
+import { countFailures, findFindings } from '../morning/findings.ts';
+import { type Rows, selectAll } from '../morning/morning.ts';
+import { RUN_COLUMNS, type Run } from '../morning/runs.ts';
+import { clipped, describeClock } from '../morning/words.ts';
+import { runReport } from '../query/report.ts';
+import { lostAlert } from './alerts.ts';
+import { findingCard } from './finding-card.ts';
+import { amount, duration, text, time } from './format.ts';
+import { itemsPanel } from './items-chart.ts';
+import type { View } from './layout.ts';
+import { type Given, html, link, type Markup } from './markup.ts';
+import { inline, note, panel, runStatus } from './parts.ts';
+import { failuresPanel, stepsPanel } from './run-lists.ts';
+import type { Sources } from './sources.ts';
+import { timelinePanel } from './timeline.ts';
+
+export type WholeRun = Run & {
+  step_count: number;
+  kinenix_version: string | null;
+  clock_offset_seconds: number | null;
+  step_name: string | null;
+};
+
+const MOST_FINDINGS = 30;
+const REPORT_CHARACTERS = 20_000;
+
+const RUN = `
+  SELECT ${RUN_COLUMNS}, r.step_count, r.kinenix_version, r.clock_offset_seconds,
+    e.current_step ->> 'step_name' AS step_name
+  FROM executions AS e CROSS JOIN v_runs AS r ON r.execution_id = e.id
+  WHERE e.id = ?1 OR e.run_id = ?1 LIMIT 1`;
+
+const FAILURES = 'SELECT * FROM v_failures WHERE execution_id = ?';
+
+export async function runPage(sources: Sources, search: Given): Promise<View> {
+  const run = await findRun(sources.direct, search.id ?? '');
+  const failures = { sql: FAILURES, parameters: [run.execution_id] };
+  const { findings, lastSteps, ignoredCount } = await findFindings(sources.direct, failures);
+  const reportSource = { ...sources.guarded, ...sources.forScanOf(run.failure_count) };
+  const report = await runReport(reportSource, { run: run.execution_id });
+  const unlisted = findings.length - MOST_FINDINGS;
+  const offset = run.clock_offset_seconds;
+
+  const body = html`<header class="heading"><div>
+      <h1>${text(run.flow_name)}</h1>
+      ${inline(
+        runStatus(run),
+        run.status === 'running' && run.step_name && `at ${text(run.step_name)}`,
+        html`began ${time(run.started_at)} on ${text(run.worker_id)}`,
+        offset ? `whose clock was ${describeClock(offset)}` : null,
+        duration(run.duration_seconds),
+        amount(run.step_count, 'step'),
+        `Kinenix ${run.kinenix_version ?? 'of unknown version'}`,
+        html`<code>${run.run_id ?? run.execution_id}</code>`,
+      )}
+    </div>
+    <a class="button" href="${link('runs', { flow: run.flow_name })}">Runs of this flow</a>
+    </header>
+    <div class="stack">
+      ${itemsPanel(run, findings)}
+      <h2 class="unseen">What failed</h2>
+      ${lastSteps.map((lastStep) => lostAlert({ ...run, lastStep }))}
+      ${findings.slice(0, MOST_FINDINGS).map((finding) => findingCard(finding, 'run'))}
+      ${unlisted > 0 && note(`And ${amount(unlisted, 'smaller finding')}, in the list of failures below.`)}
+      ${await timelinePanel(sources.forScanOf(run.step_count), run)}
+      ${reportPanel(report)}
+      ${await failuresPanel(sources, run, countFailures(findings) + ignoredCount, search)}
+      ${await stepsPanel(sources, run, search)}
+    </div>`;
+  return { title: text(run.flow_name), section: 'runs', body };
+}
+
+/** A report is a heading and a list. Whatever else Markdown could do in it stays text. */
+function reportPanel(report: string): Markup {
+  const lines = clipped(report.trim(), REPORT_CHARACTERS).split('\n');
+  const [title, ...facts] = lines.map((line) => line.replace(/^[#-] /, ''));
+  const list = html`<ul class="bullets">${facts.map((fact) => html`<li>${fact}</li>`)}</ul>`;
+  return panel('report', 'Report', html`<p>${title}</p>${list}`);
+}
+
+async function findRun(source: Rows, id: string): Promise<WholeRun> {
+  const [run] = await selectAll<WholeRun>(source, RUN, id);
+  if (run) return run;
+  throw new KinenixError('NoSuchRun', `the Hub has no run '${id}'`, {
+    fix: 'It may have been pruned, or it may still wait in the outbox of its worker.',
+    exitCode: EXIT.notFound,
+  });
+}

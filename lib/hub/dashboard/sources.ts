@@ -1,0 +1,42 @@
+import type { Rows } from '../morning/morning.ts';
+import { executeQuery } from '../query/execute.ts';
+import { servedSource } from '../query/routes.ts';
+import type { QuerySource } from '../query/source.ts';
+
+/** What a page may read, and by which way. */
+export interface Sources {
+  databasePath: string;
+  /** The query process, with its limits: for users' SQL, and for long work. */
+  guarded: QuerySource;
+  /** In the server itself: only for the dashboard's own SQL, where an index leads to each row. */
+  direct: Rows;
+  /** For the dashboard's own SQL that visits so many rows before it answers. */
+  forScanOf(rows: number): Rows;
+}
+
+/** These take some 10 ms, which ingest can wait; starting a process takes longer. */
+export const SHORT_SCAN_ROWS = 5000;
+
+export function sourcesFor(databasePath: string, left: AbortSignal): Sources {
+  const served = servedSource(databasePath);
+  const guarded: QuerySource = {
+    ...served,
+    query: (query, receiver) => served.query(query, receiver, left),
+  };
+  const direct: Rows = {
+    query: (query, receiver) =>
+      executeQuery({ path: databasePath }, query, {
+        ...receiver,
+        rows(batch) {
+          left.throwIfAborted();
+          return receiver.rows(batch);
+        },
+      }),
+  };
+  return {
+    databasePath,
+    guarded,
+    direct,
+    forScanOf: (rows) => (rows < SHORT_SCAN_ROWS ? direct : guarded),
+  };
+}

@@ -1,0 +1,142 @@
+import { type Problem, wrongUse } from '../../core/errors.ts';
+import { explainError } from '../../core/explain-error.ts';
+import { didYouMean } from '../../core/suggest.ts';
+import { isMap, type Value } from '../../core/value.ts';
+import { listed } from '../../core/words.ts';
+import { askMorning } from '../morning/morning.ts';
+import { clipped } from '../morning/words.ts';
+import { preview } from '../query/preview.ts';
+import { runReport } from '../query/report.ts';
+import type { QuerySource } from '../query/source.ts';
+import { ANSWER_CHARACTERS, fitted } from './fit.ts';
+import { morningAnswer } from './morning-answer.ts';
+
+export type OpenSource = (warn: (problem: Problem) => void) => Promise<QuerySource>;
+
+type Arguments = Record<string, string | undefined>;
+
+interface Tool {
+  listing: ReturnType<typeof listing>;
+  run(source: QuerySource, given: Arguments): Promise<string>;
+}
+
+const QUERY_BOUNDS = { rows: 200, cellCharacters: 2000 };
+
+/** Every parameter is text. `parameters` gives the description of each. */
+function listing(
+  name: string,
+  description: string,
+  parameters: Record<string, string>,
+  required: string[] = [],
+) {
+  const properties = Object.fromEntries(
+    Object.entries(parameters).map(([key, help]) => [key, { type: 'string', description: help }]),
+  );
+  return {
+    name,
+    description,
+    inputSchema: { type: 'object', properties, required, additionalProperties: false },
+    annotations: { readOnlyHint: true, openWorldHint: false },
+  };
+}
+
+export const TOOLS: Tool[] = [
+  {
+    listing: listing(
+      'recent_failures',
+      'Answers "what failed last night, and where?" in one call: failures grouped by flow, step ' +
+        'and reason with their items, cause and fix; lost runs; overdue flows; runs in progress; ' +
+        'and how the runs of each flow ended. Times are local, with their offset.',
+      {
+        since: 'yesterday (from its start; the default), today, 12h, 7d, 22:00 or 2026-10-12',
+        flow: 'Only the flow of this name',
+      },
+    ),
+    run: async (source, given) => morningAnswer(await askMorning(source, given)),
+  },
+  {
+    listing: listing('run_report', 'The short report of one run, the latest by default.', {
+      run: 'A run id or an execution id',
+      flow: 'The latest run of the flow of this name',
+    }),
+    run: async (source, given) => clipped(await runReport(source, given), ANSWER_CHARACTERS),
+  },
+  {
+    listing: listing(
+      'query',
+      `Runs one SQLite SELECT and gives at most ${QUERY_BOUNDS.rows} rows. Ask the views ` +
+        'v_failures, v_runs, v_steps, v_flows and v_workers; describe gives their columns. Times ' +
+        "are UTC text, as in failed_at >= datetime('now', '-1 day'). A run with the status " +
+        'success can have failures, so select failure_count and items_failed with it.',
+      { sql: 'One SELECT statement' },
+      ['sql'],
+    ),
+    async run(source, { sql = '' }) {
+      const { columns, rows, truncated, warnings } = await preview(source, sql, QUERY_BOUNDS);
+      return fitted(rows.length, (most) => ({
+        columns,
+        rows: rows.slice(0, most),
+        left_out:
+          truncated || most < rows.length
+            ? `Every row after the first ${most}. Aggregate, select less, or use LIMIT and OFFSET.`
+            : undefined,
+        warnings: warnings.length > 0 ? warnings.map(({ message }) => message) : undefined,
+      }));
+    },
+  },
+  {
+    listing: listing(
+      'describe',
+      'The data dictionary: the views and tables with what each answers, or the columns of one.',
+      { name: 'A view or table, such as v_failures. Leave it out to list them all' },
+    ),
+    run: async (source, { name }) =>
+      JSON.stringify(name === undefined ? await source.catalog() : await source.describe(name)),
+  },
+];
+
+/** Calls take turns, since clients send many at once and a Hub runs only a few queries. */
+let previousCall: Promise<unknown> = Promise.resolve();
+
+/** A failure is a result too, so that the model reads its cause and fix. */
+export function callTool(tool: Tool, given: Value, open: OpenSource): Promise<object> {
+  const call = previousCall.then(async () => {
+    const warnings: Problem[] = [];
+    const content = (text: string): object[] =>
+      [text, ...warnings.map(problemText)].map((part) => ({ type: 'text', text: part }));
+    try {
+      const checked = checkedArguments(tool, given);
+      const source = await open((warning) => warnings.push(warning));
+      return { content: content(await tool.run(source, checked)) };
+    } catch (thrown) {
+      const text = clipped(problemText(explainError(thrown)), ANSWER_CHARACTERS);
+      return { content: content(text), isError: true };
+    }
+  });
+  previousCall = call;
+  return call;
+}
+
+function problemText({ level, message, rootCause, fix }: Problem): string {
+  const lines = [`${level}: ${message}`, rootCause && `cause: ${rootCause}`, fix && `help: ${fix}`];
+  return lines.filter(Boolean).join('\n');
+}
+
+/** Models often send null or '' for what they mean to leave out. */
+function checkedArguments({ listing: { name, inputSchema } }: Tool, given: Value): Arguments {
+  if (!isMap(given)) throw wrongUse(`the arguments of ${name} must be an object`);
+  const known = Object.keys(inputSchema.properties);
+  const checked: Arguments = {};
+  for (const [key, value] of Object.entries(given)) {
+    if (!known.includes(key)) {
+      const fix = didYouMean(key, known) ?? `it takes ${listed(known)}`;
+      throw wrongUse(`${name} takes no '${key}'`, fix);
+    }
+    if (value === null || value === '') continue;
+    if (typeof value !== 'string') throw wrongUse(`'${key}' must be text`);
+    checked[key] = value;
+  }
+  const missing = inputSchema.required.find((key) => checked[key] === undefined);
+  if (missing) throw wrongUse(`${name} needs '${missing}'`);
+  return checked;
+}

@@ -1,0 +1,145 @@
+import { localTimestamp } from '../../core/time.ts';
+import { counted } from '../../core/words.ts';
+import { type Cell, collect, type QuerySource } from '../query/source.ts';
+import { timeFilterMs } from '../query/time-filter.ts';
+import { storedTime } from '../time.ts';
+import { countFailures, type Failure, type Finding, findFindings } from './findings.ts';
+import {
+  RUN_COLUMNS,
+  RUN_COUNT_COLUMNS,
+  RUN_COUNT_GROUPS,
+  type Run,
+  type RunCount,
+} from './runs.ts';
+
+export type Rows = Pick<QuerySource, 'query'>;
+
+export type OpenRun = Run & { step_name: string | null; loop_item: string | null };
+export type LostRun = Run & { lastStep: Failure };
+/** A flow, with its latest run. */
+export type FlowState = Run & { overdue_since: string | null };
+
+export interface WrongClock {
+  worker_id: string;
+  clock_offset_seconds: number;
+}
+
+/** The answer to "what failed last night, and where?". Times are as the database holds them. */
+export interface Morning {
+  since: string;
+  findings: Finding[];
+  ignoredCount: number;
+  lost: LostRun[];
+  /** Lost before the period, and not heard of since. */
+  lostEarlierCount: number;
+  overdue: FlowState[];
+  running: OpenRun[];
+  /** Runs with failures that reached the Hub in the period, but are dated before it. */
+  late: Run[];
+  wrongClocks: WrongClock[];
+  /** Of the runs that began in the period. */
+  runCounts: RunCount[];
+  flows: FlowState[];
+}
+
+// In each of these, ?1 is the one flow to look at or NULL, and ?2 is the period's start.
+const OF_FLOW = '(?1 IS NULL OR r.flow_name = ?1)';
+
+const OPEN_RUNS = `
+  SELECT ${RUN_COLUMNS},
+    e.current_step ->> 'step_name' AS step_name, e.current_step ->> '$.loop.item' AS loop_item
+  FROM executions AS e INDEXED BY executions_running
+  CROSS JOIN v_runs AS r ON r.execution_id = e.id
+  WHERE e.status = 'running' AND ${OF_FLOW}
+  ORDER BY r.started_at DESC`;
+
+const FLOWS = `
+  SELECT ${RUN_COLUMNS}, f.overdue_since
+  FROM v_flows AS f
+  CROSS JOIN v_runs AS r ON r.execution_id = (
+    SELECT id FROM executions WHERE flow_name = f.flow_name ORDER BY start_time DESC LIMIT 1
+  )
+  WHERE ${OF_FLOW}
+  ORDER BY r.started_at DESC`;
+
+const LATE_RUNS = `
+  SELECT ${RUN_COLUMNS}
+  FROM executions AS e INDEXED BY executions_by_arrival
+  CROSS JOIN v_runs AS r ON r.execution_id = e.id
+  WHERE ${OF_FLOW} AND e.created_at >= ?2 AND e.end_time < ?2 AND r.failure_count > 0
+  ORDER BY r.started_at DESC`;
+
+// The + keeps SQLite from walking every run ever in flow order, to save itself a sort.
+const RUN_COUNTS = `
+  SELECT ${RUN_COUNT_COLUMNS} FROM v_runs AS r
+  WHERE ${OF_FLOW} AND r.started_at >= ?2
+  GROUP BY +${RUN_COUNT_GROUPS}`;
+
+const WRONG_CLOCKS = `
+  SELECT worker_id, clock_offset_seconds FROM v_workers
+  WHERE clock_offset_seconds != 0 AND last_heartbeat >= ? ORDER BY worker_id`;
+
+export async function selectAll<Row>(
+  source: Rows,
+  sql: string,
+  ...parameters: Cell[]
+): Promise<Row[]> {
+  return (await collect<Row>(source, { sql, parameters, limit: 'all' })).rows;
+}
+
+/** `since` is as in `hub query --since`. The queries go one at a time, since a Hub allows few. */
+export async function askMorning(
+  source: Rows,
+  { since: sinceText = 'yesterday', flow }: { since?: string; flow?: string },
+): Promise<Morning> {
+  const sinceMs = timeFilterMs(sinceText);
+  const since = storedTime(sinceMs);
+  const onlyFlow = flow ?? null;
+
+  const open = await selectAll<OpenRun>(source, OPEN_RUNS, onlyFlow);
+  const failures = { view: 'v_failures', since: localTimestamp(sinceMs), flow };
+  const { findings, lastSteps, ignoredCount } = await findFindings(source, failures);
+  const flows = await selectAll<FlowState>(source, FLOWS, onlyFlow);
+
+  const lastStepByRun = new Map(lastSteps.map((step) => [step.execution_id, step]));
+  const lost = open.flatMap((run) => {
+    const lastStep = lastStepByRun.get(run.execution_id);
+    return lastStep ? [{ ...run, status: 'lost', lastStep }] : [];
+  });
+  const others = open.filter((run) => !lastStepByRun.has(run.execution_id));
+
+  return {
+    since,
+    findings,
+    ignoredCount,
+    lost,
+    lostEarlierCount: others.filter((run) => run.status === 'lost').length,
+    overdue: flows.filter((state) => state.overdue_since !== null),
+    running: others.filter((run) => run.status === 'running'),
+    late: await selectAll<Run>(source, LATE_RUNS, onlyFlow, since),
+    wrongClocks: await selectAll<WrongClock>(source, WRONG_CLOCKS, since),
+    runCounts: await selectAll<RunCount>(source, RUN_COUNTS, onlyFlow, since),
+    flows,
+  };
+}
+
+export function isQuiet({ findings, lost, overdue, late }: Morning): boolean {
+  return [findings, lost, overdue, late].every((list) => list.length === 0);
+}
+
+/** `312 failures in 4 flows, 1 lost run, 1 overdue flow`. */
+export function headline(morning: Morning): string {
+  const { findings, lost, overdue, late, runCounts, running } = morning;
+  if (isQuiet(morning)) {
+    return runCounts.length + running.length > 0 ? 'Nothing failed' : 'No run began';
+  }
+  const flows = new Set(findings.map(({ example }) => example.flow_name)).size;
+  return [
+    flows > 0 && `${counted(countFailures(findings), 'failure')} in ${counted(flows, 'flow')}`,
+    lost.length > 0 && counted(lost.length, 'lost run'),
+    overdue.length > 0 && counted(overdue.length, 'overdue flow'),
+    late.length > 0 && `${counted(late.length, 'late run')} with failures`,
+  ]
+    .filter(Boolean)
+    .join(', ');
+}

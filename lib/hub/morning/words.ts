@@ -1,0 +1,37 @@
+import { formatDuration } from '../../core/time.ts';
+import { counted } from '../../core/words.ts';
+import type { Failure } from './findings.ts';
+
+const FATES: Record<string, string> = {
+  stopped: 'stopped the run',
+  continued: 'went on with the next step',
+  next_item: 'went on with the next item',
+  fallback: 'ran the fallback step',
+  ignored: 'was ignored',
+};
+
+export const OVERDUE_FIX = 'Check its schedule, and that its worker is on and reaches the Hub.';
+export const CLOCK_FIX = 'Turn on time sync there: its schedules and dates follow that clock.';
+
+/** What followed a failure. A failure in Finally fails the run, but the section goes on. */
+export function describeFate({ handled, section }: Failure): string {
+  if (handled === 'stopped' && section === 'finally') return 'failed the run';
+  return Object.hasOwn(FATES, handled) ? String(FATES[handled]) : handled;
+}
+
+/** `3 h 0 min behind`. */
+export function describeClock(offsetSeconds: number): string {
+  return `${describeSpan(Math.abs(offsetSeconds))} ${offsetSeconds > 0 ? 'ahead' : 'behind'}`;
+}
+
+export function describeSpan(seconds: number): string {
+  const days = Math.floor(seconds / 86_400);
+  return days >= 2 ? counted(days, 'day') : formatDuration(seconds).replace(/ 0 min$/, '');
+}
+
+/** Cuts stored text short, and says so. It is redacted already, so no half of a secret can show. */
+export function clipped(text: string, mostCharacters: number): string {
+  if (text.length <= mostCharacters) return text;
+  const kept = text.slice(0, mostCharacters).replace(/\p{Surrogate}$/u, '');
+  return `${kept}… (${counted(text.length - kept.length, 'more character')})`;
+}

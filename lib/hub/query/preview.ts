@@ -1,0 +1,30 @@
+import { clipped } from '../morning/words.ts';
+import type { Answer, Cell, QueryHead, QuerySource } from './source.ts';
+
+export interface PreviewBounds {
+  rows: number;
+  cellCharacters: number;
+}
+
+/** The first rows that a user's SQL gives, with long values cut short as they arrive. */
+export async function preview(
+  source: QuerySource,
+  sql: string,
+  bounds: PreviewBounds,
+  signal?: AbortSignal,
+): Promise<Answer<Cell[]>> {
+  let head: QueryHead = { columns: [], warnings: [] };
+  const rows: Cell[][] = [];
+  const clip = (cell: Cell): Cell =>
+    typeof cell === 'string' ? clipped(cell, bounds.cellCharacters) : cell;
+  const receiver = {
+    start(given: QueryHead): void {
+      head = given;
+    },
+    rows(batch: Cell[][]): void {
+      for (const cells of batch) rows.push(cells.map(clip));
+    },
+  };
+  const end = await source.query({ sql, limit: bounds.rows }, receiver, signal);
+  return { ...head, ...end, rows };
+}
