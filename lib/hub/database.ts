@@ -30,6 +30,8 @@ export function openHubDatabase(
     bringUpToDate(db);
     // Last, so that a file that is refused, or fails to migrate, stays as it was.
     switchToWal(db, busyTimeoutMs);
+    // Or each savepoint would keep its undo log in a temporary file.
+    db.exec('PRAGMA temp_store = MEMORY');
     return db;
   } catch (error) {
     db?.close();

@@ -50,7 +50,7 @@ export function ingest(db: DatabaseSync, workerId: string, payload: unknown): Ac
     const isOpen = progress.status === 'running';
     if (isOpen) updateRun(db, run, incoming, progress, now, clockOffset);
     else if (added.steps > 0) countLateSteps(db, progress);
-    recordRunContact(db, workerId, incoming.version, clockOffset, now);
+    recordRunContact(db, workerId, incoming, clockOffset, now);
     return { execution_id: run.id, acknowledged_seq: progress.acknowledged_seq };
   });
 }

@@ -49,7 +49,7 @@ async function giveSpaceBack(db: DatabaseSync): Promise<void> {
   const setting = (name: string): number => Number(db.prepare(`PRAGMA ${name}`).get()?.[name]);
   // A file that a Python Hub made has to be rewritten once before it can shrink in steps.
   if (setting('auto_vacuum') !== INCREMENTAL_VACUUM) {
-    db.exec('PRAGMA auto_vacuum = INCREMENTAL; VACUUM');
+    db.exec('PRAGMA temp_store = FILE; PRAGMA auto_vacuum = INCREMENTAL; VACUUM');
   }
   for (let pages = setting('freelist_count'); pages > 0; pages -= PAGES_PER_TRANSACTION) {
     db.exec(`PRAGMA incremental_vacuum(${PAGES_PER_TRANSACTION})`);

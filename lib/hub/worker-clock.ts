@@ -3,6 +3,8 @@ import { parseTimestamp, storedTime } from './time.ts';
 /** Well above the time that a batch can spend on its way. */
 const TOLERANCE_SECONDS = 120;
 
+const OWN_TIMESTAMP = /^(.{10}T\d\d:\d\d)(:[0-5]\d\.\d{3})(Z|[+-]\d\d:\d\d)$/;
+
 /** How far the sender's clock is ahead of the Hub's: 0 when they agree, null when unknown. */
 export function clockOffsetSeconds(sentAt: string | null, nowMs: number): number | null {
   const sent = parseTimestamp(sentAt);
@@ -20,15 +22,24 @@ export function timeConverter(
   fallback: string,
 ): (time: string | null) => string {
   const latestMs = offsetSeconds ? Date.now() : Infinity;
-  // Fast steps share their millisecond.
-  let last = { time: null as string | null, stored: fallback };
-
-  return (time) => {
-    if (time === last.time) return last.stored;
+  const convert = (time: string | null): string | undefined => {
     const parsed = parseTimestamp(time);
-    if (!parsed) return fallback;
+    if (!parsed) return undefined;
     const epochMs = Math.min(parsed.epochMs - (offsetSeconds ?? 0) * 1000, latestMs);
-    last = { time, stored: storedTime(epochMs, parsed.microseconds) };
-    return last.stored;
+    return storedTime(epochMs, parsed.microseconds);
+  };
+
+  // Converting is a tenth of a step's cost, and most steps share their minute with the last one.
+  let known = { minute: '', zone: '', storedMinute: '' };
+  return (time) => {
+    const parts = !offsetSeconds && OWN_TIMESTAMP.exec(time ?? '');
+    if (!parts) return convert(time) ?? fallback;
+    const [, minute = '', seconds, zone = ''] = parts;
+    if (minute !== known.minute || zone !== known.zone) {
+      const storedMinute = convert(time)?.slice(0, minute.length);
+      if (!storedMinute) return fallback;
+      known = { minute, zone, storedMinute };
+    }
+    return `${known.storedMinute}${seconds}000`;
   };
 }

@@ -1,6 +1,7 @@
 import type { DatabaseSync } from 'node:sqlite';
 import { KinenixError } from '../core/errors.ts';
 import { mapField, numberField, textField } from './fields.ts';
+import type { IncomingRun } from './read-run.ts';
 import { prepared } from './sqlite.ts';
 import { storedTime } from './time.ts';
 import { clockOffsetSeconds } from './worker-clock.ts';
@@ -51,11 +52,11 @@ export function recordHeartbeat(db: DatabaseSync, heartbeat: unknown, ipAddress?
 export function recordRunContact(
   db: DatabaseSync,
   id: string,
-  version: string | null,
+  { version, status, flowName }: IncomingRun,
   clockOffset: number | null,
   now: string,
 ): void {
-  const task = flowInProgress(db, id);
+  const task = status === 'running' ? flowName : flowInProgress(db, id);
   prepared(db, UPSERT_WORKER).run({
     id,
     name: null,

@@ -52,6 +52,25 @@ test('a failure is stored with its item, step, place and cause, in UTC', () => {
   assert.equal(select(db, 'SELECT raw_log FROM executions'), [{ raw_log: null }]);
 });
 
+test('each step keeps its own time, across minutes and offsets', () => {
+  const db = newDatabase();
+  const times = {
+    '2026-10-12T02:00:01.100+07:00': '2026-10-11 19:00:01.100000',
+    '2026-10-12T02:00:59.999+07:00': '2026-10-11 19:00:59.999000',
+    '2026-10-12T02:00:30.000+05:45': '2026-10-11 20:15:30.000000',
+    '2026-10-12T02:01:00.000+05:45': '2026-10-11 20:16:00.000000',
+    '2026-10-12 02:01:00.1234567-0330': '2026-10-12 05:31:00.123456',
+    '2026-10-12T02:01+07': '2026-10-11 19:01:00.000000',
+    '2026-13-12T02:01:00.000Z': '2026-01-01 00:00:00.000000',
+  };
+  const steps = Object.keys(times).map((start_time, index) => step(index + 1, { start_time }));
+  ingest(db, 'rpi4', wholeLog(steps, { start_time: '2026-01-01T00:00:00Z' }));
+  assert.equal(
+    select(db, 'SELECT started_at FROM v_steps ORDER BY seq').map((row) => row.started_at),
+    Object.values(times),
+  );
+});
+
 test('one failure is one row, and an ignored one is not counted', () => {
   const db = newDatabase();
   const steps = [
