@@ -28,7 +28,10 @@ export class Refusal extends KinenixError {
 const LINGER_MS = 5000;
 
 export async function readJson(request: IncomingMessage): Promise<unknown> {
-  const body = await readBody(request);
+  return parseBody(await readBody(request));
+}
+
+export function parseBody(body: Buffer): unknown {
   try {
     return JSON.parse(new TextDecoder('utf-8', { fatal: true }).decode(body));
   } catch {

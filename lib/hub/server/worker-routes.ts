@@ -1,7 +1,7 @@
 import { KINENIX_VERSION } from '../../core/package.ts';
 import { storeTelemetry } from '../telemetry.ts';
 import { recordHeartbeat } from '../workers.ts';
-import { type Exchange, readJson, sendJson } from './exchange.ts';
+import { type Exchange, parseBody, readBody, readJson, sendJson } from './exchange.ts';
 
 export function answerHealth({ response }: Exchange): void {
   sendJson(response, 200, { status: 'ok', version: KINENIX_VERSION, batches: true });
@@ -14,8 +14,9 @@ export function confirmKey({ response }: Exchange): void {
 
 export async function receiveTelemetry({ request, response, writer }: Exchange): Promise<void> {
   const address = request.socket.remoteAddress;
-  const envelope = await readJson(request);
-  const acknowledgement = await writer.write((db) => storeTelemetry(db, envelope, address));
+  const body = await readBody(request);
+  // Parsed only in its turn: the objects of many waiting batches would all outlive a collection.
+  const acknowledgement = await writer.write((db) => storeTelemetry(db, parseBody(body), address));
   sendJson(response, 200, { status: 'ok', ...acknowledgement });
 }
 
