@@ -56,10 +56,10 @@ test('missing, ill-typed and repeated parameters', () =>
         flow.md:1
         1 | ### 1. Fail (flow.fail)
         help: add a line such as - **message:** ...
-      error: 'max_retries' must be at least 0, not -1
+      error: 'max_retries' must be a number of 0 or more, not -1
         flow.md:2
         2 | - max_retries: -1
-        help: Give 'max_retries' at least 0.
+        help: Give 'max_retries' a number of 0 or more.
       error: 'seconds' must be a number, not 'soon'
         flow.md:4
         4 | - seconds: soon
