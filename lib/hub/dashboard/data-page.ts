@@ -2,7 +2,7 @@ import { explainError } from '../../core/explain-error.ts';
 import { listRelations } from '../query/catalog.ts';
 import { describeRelation } from '../query/dictionary.ts';
 import { preview } from '../query/preview.ts';
-import { readQuery } from '../query/read-query.ts';
+
 import { openReader } from '../query/reader.ts';
 import type { Answer, Cell, ColumnNote } from '../query/source.ts';
 import { amount } from './format.ts';
@@ -69,7 +69,6 @@ ${sql}</textarea>
 
 export async function answerPage(sources: Sources, sql: string): Promise<View> {
   try {
-    readQuery({ sql });
     return dataPage(sources, sql, resultPanel(await preview(sources.guarded, sql, BOUNDS)));
   } catch (thrown) {
     return refusedPage(sources, sql, thrown);
@@ -82,9 +81,7 @@ export function refusedPage(sources: Sources, sql: string, thrown: unknown): Vie
 
 function resultPanel({ columns, rows, truncated }: Answer<Cell[]>): Markup {
   const cell = (value: Cell): Markup =>
-    value === null
-      ? html`<td class="aside">NULL</td>`
-      : html`<td class="${typeof value}">${value}</td>`;
+    html`<td><div>${value ?? html`<span class="aside">NULL</span>`}</div></td>`;
   const grid = html`<div class="scroll" tabindex="0" role="region" aria-label="Rows"><table>
     <thead><tr>${columns.map((name) => html`<th>${name}</th>`)}</tr></thead>
     <tbody>${rows.map((cells) => html`<tr>${cells.map(cell)}</tr>`)}</tbody>

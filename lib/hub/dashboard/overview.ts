@@ -6,11 +6,10 @@ import {
   isQuiet,
   type Morning,
   type OpenRun,
-  selectAll,
 } from '../morning/morning.ts';
 import { describeRuns } from '../morning/runs.ts';
 import { timeFilterMs } from '../query/time-filter.ts';
-import { storedTime } from '../time.ts';
+
 import { misdatedWork, missingWork } from './alerts.ts';
 import { findingCard } from './finding-card.ts';
 import { amount, dayStartMs, text, time } from './format.ts';
@@ -19,36 +18,33 @@ import { historyChart, historyStrip } from './history-chart.ts';
 import type { View } from './layout.ts';
 import { type Content, type Given, html, link, type Markup } from './markup.ts';
 import { inline, itemProgress, note, panel, runLink, runStatus, tabs } from './parts.ts';
-import { SHORT_SCAN_ROWS, type Sources } from './sources.ts';
+import type { Sources } from './sources.ts';
 import { welcome } from './welcome.ts';
 
 const MOST = { findings: 50, running: 20, flows: 50 };
 const PERIODS = { today: 'Today', yesterday: 'Since yesterday', '7d': '7 days' };
 
-const RECENT_RUNS = `
-  SELECT count(*) AS runs FROM (SELECT 1 FROM executions WHERE start_time >= ? LIMIT ${SHORT_SCAN_ROWS})`;
-
 export async function overviewPage(sources: Sources, search: Given): Promise<View> {
   const { since = 'yesterday', flow } = search;
-  const earliest = storedTime(Math.min(timeFilterMs(since), dayStartMs(-HISTORY_DAYS)));
-  const [recent] = await selectAll<{ runs: number }>(sources.direct, RECENT_RUNS, earliest);
-  const source = sources.forScanOf(recent?.runs ?? 0);
-
+  const source = await sources.forRunsSince(timeFilterMs(since));
   const morning = await askMorning(source, { since, flow });
   if (morning.flows.length === 0) return welcome();
-  const days = await readHistory(source, flow);
+  const days = await readHistory(await sources.forRunsSince(dayStartMs(-HISTORY_DAYS)), flow);
   const periods = Object.entries(PERIODS).map(([period, name]): [string, string, boolean] => [
     name,
     link('./', { since: period, flow }),
     period === since,
   ]);
 
+  const clauses = headline(morning)
+    .split(/(?<=,) /)
+    .map((clause) => html`<span>${clause}</span> `);
   const shown = morning.findings.slice(0, MOST.findings);
   const card = (finding: Finding): Markup => findingCard(finding, 'overview');
 
   const body = html`<header class="heading">
       <div>
-        <h1>${headline(morning)}</h1>
+        <h1>${clauses}</h1>
         ${inline(
           flow && html`${text(flow)} only (<a href="${link('./', { since })}">all flows</a>)`,
           html`Since ${time(morning.since, 'date')}`,

@@ -56,7 +56,7 @@ export function problemBox({ level, message, rootCause, fix }: Problem): Markup 
 
 export type Column<Row> = [heading: string, cell: (row: Row) => Content, kind?: ColumnKind];
 /** On a phone a row becomes a block, which the `lead` cell heads. */
-type ColumnKind = 'lead' | 'number' | 'short' | 'long';
+type ColumnKind = 'lead' | 'state' | 'number' | 'short' | 'long';
 
 export function table<Row>(rows: readonly Row[], columns: Column<Row>[]): Markup {
   const headings = columns.map(([name, , kind]) => html`<th class="${kind}">${name}</th>`);

@@ -45,7 +45,7 @@ const LAST_SEQ = 'SELECT max(seq) AS seq FROM step_results WHERE execution_id = 
 const STEP_COLUMNS: Column<Step>[] = [
   ['#', ({ seq }) => html`<span id="step-${seq}">${number(seq)}</span>`, 'number'],
   ['Step', stepCell, 'lead'],
-  ['Status', stepStatus, 'short'],
+  ['Status', stepStatus, 'state'],
   ['Item', (step) => text(step.loop_item)],
   ['Began', (step) => time(step.started_at, 'clock'), 'short'],
   ['Took', (step) => duration(step.duration_seconds), 'number'],

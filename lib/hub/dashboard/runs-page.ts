@@ -2,7 +2,7 @@ import { wrongUse } from '../../core/errors.ts';
 import { listed } from '../../core/words.ts';
 import { selectAll } from '../morning/morning.ts';
 import { RUN_COLUMNS, type Run } from '../morning/runs.ts';
-import { type Cell, collect } from '../query/source.ts';
+import { type Cell, collect, type SqlQuery } from '../query/source.ts';
 import { timeFilterMs } from '../query/time-filter.ts';
 import { storedTime } from '../time.ts';
 import { amount, duration, number, text, time } from './format.ts';
@@ -13,13 +13,16 @@ import type { Sources } from './sources.ts';
 
 type ListedRun = Run & { failed_step_name: string | null };
 
+/** Left out when it has no value. */
+type Condition = [sql: string, value: Cell | undefined];
+
 const PAGE_ROWS = 50;
 const WITH_FAILURES = 'with failures';
 const STATUSES = [WITH_FAILURES, 'success', 'failed', 'interrupted', 'lost', 'running'];
 
 const COLUMNS: Column<ListedRun>[] = [
   ['Flow', (run) => runLink(run, text(run.flow_name)), 'lead'],
-  ['Status', runStatus],
+  ['Status', runStatus, 'state'],
   ['Began', (run) => time(run.started_at), 'short'],
   ['Took', (run) => duration(run.duration_seconds), 'number'],
   ['Items done', itemsDone, 'number'],
@@ -58,7 +61,7 @@ export async function runsPage(sources: Sources, search: Given): Promise<View> {
       ${choice('Flow', 'flow', flows, flow)}
       ${choice('Worker', 'worker', workers, worker)}
       ${choice('Status', 'status', STATUSES, status)}
-      <label>Since <input name="since" value="${since}" placeholder="yesterday, 7d, a date"></label>
+      <label>Since <input name="since" value="${since}" placeholder="7d, or a date"></label>
       <label>Before <input name="until" value="${until}" placeholder="now"></label>
       <button>Filter</button>
       ${Object.values(filters).some(Boolean) && html`<a class="button" href="runs">Clear</a>`}
@@ -72,17 +75,24 @@ export async function runsPage(sources: Sources, search: Given): Promise<View> {
 /** A page begins after a run, not at a count, so new runs shift nothing and depth costs nothing. */
 const AFTER_RUN = `(r.started_at, r.execution_id) < (SELECT start_time, id FROM executions WHERE id = ?)`;
 
-function runsQuery({ flow, worker, status, since, until, after }: Given): {
-  sql: string;
-  parameters: Cell[];
-} {
+/** A lost run is stored as running, and those have an index. */
+const OPEN_RUN = `r.status = ? AND r.execution_id IN (
+  SELECT id FROM executions INDEXED BY executions_running WHERE status = 'running'
+)`;
+
+function statusCondition(status?: string): Condition {
+  if (status === WITH_FAILURES) return ['r.failure_count > ?', 0];
+  return [status === 'lost' || status === 'running' ? OPEN_RUN : 'r.status = ?', status];
+}
+
+function runsQuery({ flow, worker, status, since, until, after }: Given): SqlQuery {
   if (status !== undefined && !STATUSES.includes(status)) {
     throw wrongUse(`there is no status '${status}'`, `It is one of ${listed(STATUSES)}.`);
   }
-  const conditions: [sql: string, value: Cell | undefined][] = [
+  const conditions: Condition[] = [
     ['r.flow_name = ?', flow],
     ['r.worker_id = ?', worker],
-    status === WITH_FAILURES ? ['r.failure_count > ?', 0] : ['r.status = ?', status],
+    statusCondition(status),
     ['r.started_at >= ?', since && storedTime(timeFilterMs(since))],
     ['r.started_at < ?', until && storedTime(timeFilterMs(until))],
     [AFTER_RUN, after],

@@ -1,7 +1,8 @@
-import type { Rows } from '../morning/morning.ts';
+import { type Rows, selectAll } from '../morning/morning.ts';
 import { executeQuery } from '../query/execute.ts';
 import { servedSource } from '../query/routes.ts';
 import type { QuerySource } from '../query/source.ts';
+import { storedTime } from '../time.ts';
 
 /** What a page may read, and by which way. */
 export interface Sources {
@@ -12,10 +13,15 @@ export interface Sources {
   direct: Rows;
   /** For the dashboard's own SQL that visits so many rows before it answers. */
   forScanOf(rows: number): Rows;
+  forRunsSince(epochMs: number): Promise<Rows>;
 }
 
 /** These take some 10 ms, which ingest can wait; starting a process takes longer. */
-export const SHORT_SCAN_ROWS = 5000;
+const SHORT_SCAN_ROWS = 5000;
+
+const RUNS_SINCE = `
+  SELECT count(*) AS runs
+  FROM (SELECT 1 FROM executions WHERE start_time >= ? LIMIT ${SHORT_SCAN_ROWS})`;
 
 export function sourcesFor(databasePath: string, left: AbortSignal): Sources {
   const served = servedSource(databasePath);
@@ -33,10 +39,11 @@ export function sourcesFor(databasePath: string, left: AbortSignal): Sources {
         },
       }),
   };
-  return {
-    databasePath,
-    guarded,
-    direct,
-    forScanOf: (rows) => (rows < SHORT_SCAN_ROWS ? direct : guarded),
-  };
+  const forScanOf = (rows: number): Rows => (rows < SHORT_SCAN_ROWS ? direct : guarded);
+
+  async function forRunsSince(epochMs: number): Promise<Rows> {
+    const [count] = await selectAll<{ runs: number }>(direct, RUNS_SINCE, storedTime(epochMs));
+    return forScanOf(count?.runs ?? 0);
+  }
+  return { databasePath, guarded, direct, forScanOf, forRunsSince };
 }

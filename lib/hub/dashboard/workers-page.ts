@@ -28,7 +28,7 @@ const STATUS_KINDS: Record<string, string> = { busy: 'running', online: 'clean' 
 
 const COLUMNS: Column<Worker>[] = [
   ['Worker', nameCell, 'lead'],
-  ['Status', statusCell, 'short'],
+  ['Status', statusCell, 'state'],
   ['Version', versionCell, 'short'],
   ['Last heard', heardCell, 'short'],
   ['Task', taskCell],
@@ -41,8 +41,7 @@ export async function workersPage({ direct }: Sources): Promise<View> {
   const warning = problemBox({
     level: 'warning',
     message: `${amount(flagged, 'worker')} may be older than ${FIRST_SAFE_VERSION}`,
-    rootCause:
-      'Those run the steps of On Error and Finally as ordinary steps, and hide no secrets.',
+    rootCause: 'Those run the steps of On Error and Finally as ordinary steps.',
     fix: 'Upgrade them before they get a flow with either section.',
   });
   const body = html`<header class="heading"><div>

@@ -1,5 +1,5 @@
 import { localTimestamp } from '../../core/time.ts';
-import { counted } from '../../core/words.ts';
+import { counted, listed } from '../../core/words.ts';
 import { countFailures, type Failure, type Finding } from '../morning/findings.ts';
 import { headline, type Morning } from '../morning/morning.ts';
 import { describeRuns, type Run, type RunCount } from '../morning/runs.ts';
@@ -11,7 +11,8 @@ const MOST = { entries: 100, items: 20, runs: 3, wordings: 4, characters: 500 };
 
 /** The morning's answer as JSON of a bounded size. `left_out` accounts for all that is missing. */
 export function morningAnswer(morning: Morning): string {
-  const flows = [...Map.groupBy(morning.runCounts, (count) => count.flow_name).values()];
+  const worstFirst = morning.runCounts.toSorted((a, b) => b.failure_count - a.failure_count);
+  const flows = [...Map.groupBy(worstFirst, (count) => count.flow_name).values()];
 
   return fitted(MOST.entries, (most) => {
     const leftOut = notListed(morning, most);
@@ -58,10 +59,11 @@ export function morningAnswer(morning: Morning): string {
 function notListed(morning: Morning, most: number): string[] {
   const { findings, ignoredCount, lostEarlierCount, late } = morning;
   const rest = findings.slice(most);
+  const flows = [...new Set(rest.map(({ example }) => example.flow_name))];
   return [
     rest.length > 0 &&
       `${counted(rest.length, 'more finding')} with ${counted(countFailures(rest), 'failure')}. ` +
-        'Ask for one flow, or query v_failures.',
+        `Ask for one flow at a time: ${listed(flows)}.`,
     ignoredCount > 0 && `${counted(ignoredCount, 'failure')} that flows chose to ignore.`,
     lostEarlierCount > 0 && `${counted(lostEarlierCount, 'run')} lost before this period.`,
     late.length > 0 &&

@@ -1,4 +1,5 @@
 import { clipped } from '../morning/words.ts';
+import { readQuery } from './read-query.ts';
 import type { Answer, Cell, QueryHead, QuerySource } from './source.ts';
 
 export interface PreviewBounds {
@@ -11,7 +12,6 @@ export async function preview(
   source: QuerySource,
   sql: string,
   bounds: PreviewBounds,
-  signal?: AbortSignal,
 ): Promise<Answer<Cell[]>> {
   let head: QueryHead = { columns: [], warnings: [] };
   const rows: Cell[][] = [];
@@ -25,6 +25,6 @@ export async function preview(
       for (const cells of batch) rows.push(cells.map(clip));
     },
   };
-  const end = await source.query({ sql, limit: bounds.rows }, receiver, signal);
+  const end = await source.query(readQuery({ sql, limit: bounds.rows }), receiver);
   return { ...head, ...end, rows };
 }

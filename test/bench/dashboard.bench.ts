@@ -1,0 +1,67 @@
+import assert from 'node:assert/strict';
+import { rmSync } from 'node:fs';
+import { seedFleet } from '../hub/dashboard/fleet.ts';
+import { DATABASE } from '../hub/night.ts';
+import { startHub } from '../support/hub.ts';
+import { workspace } from '../support/workspace.ts';
+import { RECENT_FAILURES, seedHub } from './hub-data.ts';
+import { compare, report } from './measure.ts';
+
+const ROUNDS = 31;
+
+/** Each with its path, and words that only a right answer has. */
+const PAGES = {
+  Overview: ['/', `${RECENT_FAILURES} failures in 10 flows`],
+  Runs: ['/runs', '50 runs'],
+  'Runs with failures': ['/runs?status=with+failures', '50 runs'],
+  'Runs that are lost': ['/runs?status=lost', 'No run matches'],
+  'One run': ['/run?id=run-3', '100 steps'],
+  Workers: ['/workers', 'rpi4'],
+  Data: ['/data', 'v_failures'],
+};
+
+async function hubWith(seed) {
+  const space = workspace();
+  seed(space.path(DATABASE));
+  const hub = await startHub({ space });
+  const remove = () => hub.stop().then(() => rmSync(space.root, { recursive: true }));
+  return { ...hub, [Symbol.asyncDispose]: remove };
+}
+
+const load = (hub, path, expected) => async () => {
+  const started = performance.now();
+  const text = await (await hub.get(path)).text();
+  const seconds = (performance.now() - started) / 1000;
+  assert.ok(text.includes(expected), `${path} lacks '${expected}'`);
+  return { seconds };
+};
+
+function reportMs(work, against, { small, large }, goal) {
+  const [ours, theirs] = [large.seconds * 1000, small.seconds * 1000];
+  report({ work, against, ours, theirs, unit: 'ms', goal });
+}
+
+async function measurePages() {
+  await using small = await hubWith((path) => seedHub(path, 10_000));
+  await using large = await hubWith((path) => seedHub(path, 10_000_000));
+  for (const [name, page] of Object.entries(PAGES)) {
+    const times = await compare(
+      { small: load(small, ...page), large: load(large, ...page) },
+      ROUNDS,
+    );
+    reportMs(`Dashboard at 10 million steps: ${name}`, 'at 10,000 steps', times, 1.5);
+  }
+}
+
+async function measureLongRun() {
+  await using hub = await hubWith((path) => seedFleet(path, { longRunSteps: 100_000 }));
+  const [longest, next] = hub.select('SELECT id FROM executions ORDER BY step_count DESC LIMIT 2');
+  const times = await compare({
+    small: load(hub, `/run?id=${next.id}`, '1,684 steps'),
+    large: load(hub, `/run?id=${longest.id}`, '100,004 steps'),
+  });
+  reportMs('Dashboard: a run of 100,000 steps', 'of 1,700 steps', times);
+}
+
+await measurePages();
+await measureLongRun();

@@ -1,0 +1,108 @@
+import { mkdirSync } from 'node:fs';
+import { test } from 'uvu';
+import * as assert from 'uvu/assert';
+import { startHub } from '../../support/hub.ts';
+import { workspace } from '../../support/workspace.ts';
+import { DATABASE, runAt, spaceWith } from '../night.ts';
+import { earlyPythonDatabase, laterPythonDatabase } from '../python-hub.ts';
+import { failedStep, hoursAgo, liveBatch, step } from '../records.ts';
+import { launchChromium, openTab } from './browser.ts';
+
+const browser = await launchChromium();
+
+/** The Overview of a Hub with these runs, after any `changes` in SQL. */
+async function overviewOf(runs, ...changes) {
+  const hub = await startHub({ space: spaceWith(runs.map((run) => ['rpi4', run])) });
+  for (const sql of changes) hub.select(sql);
+  const tab = await openTab(browser, hub);
+  await tab.page.goto('/');
+  return { ...tab, [Symbol.asyncDispose]: () => tab.page.close().then(() => hub.stop()) };
+}
+
+test('an empty Hub says how to send it a run', async () => {
+  await using tab = await overviewOf([]);
+  assert.equal(await tab.texts('h1'), ['No runs yet']);
+  assert.match((await tab.texts('#elsewhere pre'))[0], 'kinenix connect');
+  for (const path of ['/runs', '/workers', '/data']) assert.ok((await tab.page.goto(path)).ok());
+});
+
+test('a quiet night says so, and says what it did not count', async () => {
+  const ignored = (seq, fields) => failedStep(seq, fields, { handled: 'ignored' });
+  await using tab = await overviewOf(
+    [
+      runAt(hoursAgo(1), { run_id: 'a' }, step, ignored),
+      runAt(hoursAgo(60), { run_id: 'b' }, failedStep),
+      liveBatch([], { run_id: 'c', start_time: hoursAgo(200) }),
+    ],
+    "UPDATE executions SET last_heard_at = start_time WHERE run_id = 'c'",
+  );
+  assert.equal(await tab.texts('h1, .quiet h3'), ['Nothing failed', 'A quiet night']);
+  assert.equal(await tab.texts('.note'), [
+    'Not counted: 1 failure that flows chose to ignore.',
+    'Not counted: 1 run lost earlier.',
+  ]);
+  await tab.page.goto('/?since=7d');
+  assert.equal(await tab.texts('h1'), ['1 failure in 1 flow']);
+});
+
+test('a night without runs is not called quiet', async () => {
+  await using tab = await overviewOf([runAt(hoursAgo(60), {}, step)]);
+  assert.equal(await tab.texts('h1, .quiet h3'), ['No run began', 'Nothing to report']);
+});
+
+test('nor is one in which an old failure arrived', async () => {
+  await using tab = await overviewOf(
+    [runAt(hoursAgo(100), {}, failedStep)],
+    "UPDATE executions SET created_at = datetime('now')",
+  );
+  assert.equal(await tab.texts('h1, .quiet'), ['1 late run with failures']);
+  assert.match((await tab.texts('.alert.late'))[0], 'Quotes failed (1 failure) arrived late');
+});
+
+test('what does not fit is counted, and can be reached', async () => {
+  const runs = Array.from({ length: 53 }, (_, n) =>
+    runAt(hoursAgo(1 + n / 100), { flow_name: `Flow ${n}`, run_id: `r${n}` }, failedStep),
+  );
+  await using tab = await overviewOf(runs);
+  assert.is((await tab.texts('.finding')).length, 50);
+  assert.equal(await tab.texts('.note'), [
+    'Not shown: 3 smaller findings, in these flows.',
+    'And 3 more flows: see Runs.',
+  ]);
+  await tab.page.click('.note + .inline a >> nth=-1');
+  await tab.page.waitForURL(/flow=/);
+  assert.equal(await tab.texts('.finding h3'), ['Flow 52 › Choose Brand']);
+});
+
+test('thousands of runs a day are counted outside the server, to the same result', async () => {
+  await using tab = await overviewOf(
+    [runAt(hoursAgo(1), {}, failedStep)],
+    `WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n LIMIT 6000)
+    INSERT INTO executions (id, flow_name, status, start_time)
+    SELECT i, 'Poll', 'success', datetime('now', -i || ' seconds') FROM n`,
+  );
+  assert.match(
+    (await tab.texts('.heading'))[0],
+    /^1 failure in 1 flow .* 6001 runs: 6000 clean, 1 failed/,
+  );
+  assert.ok((await tab.page.locator('.chart .failed').boundingBox()).height >= 2);
+});
+
+for (const makeDatabase of [earlyPythonDatabase, laterPythonDatabase]) {
+  test(`every page can show the gaps of an ${makeDatabase.name}`, async () => {
+    const space = workspace();
+    mkdirSync(space.path('home/.kinenix'), { recursive: true });
+    makeDatabase(space.path(DATABASE));
+    await using hub = await startHub({ space });
+    const runs = hub.select('SELECT id FROM executions').map(({ id }) => `/run?id=${id}`);
+    for (const path of ['/?since=2026-01-01', '/runs', '/workers', ...runs]) {
+      const response = await hub.get(path);
+      assert.is(response.status, 200, path);
+      assert.not.match(await response.text(), /null|undefined|NaN/);
+    }
+  });
+}
+
+test.after(() => browser.close());
+
+test.run();
