@@ -10,7 +10,7 @@ import {
   type Value,
 } from '../core/value.ts';
 import { asAmount } from './amount.ts';
-import { order } from './decimal.ts';
+import { order, toValue } from './decimal.ts';
 import { asMoment } from './moment.ts';
 import type { Operator } from './operator.ts';
 
@@ -80,6 +80,17 @@ function equals(left: Value, right: Value, asText: boolean): boolean {
   const difference = asText ? undefined : (numberOrder(left, right) ?? momentOrder(left, right));
   if (difference !== undefined) return difference === 0;
   return folded(left).trim() === folded(right).trim();
+}
+
+/** The same for values that are equal, so that a list need not be compared item with item. */
+export function equalityHash(value: Value): string {
+  if (Array.isArray(value)) return `[${value.map(equalityHash)}]`;
+  if (isMap(value)) {
+    const entries = Object.entries(value).map(([key, inner]) => `${key}:${equalityHash(inner)}`);
+    return `{${entries.sort()}}`;
+  }
+  const amount = asAmount(value);
+  return String(amount ? toValue(amount) : (asMoment(value)?.ms ?? folded(value).trim()));
 }
 
 function contains(whole: Value, part: Value, asText: boolean): boolean {

@@ -1,6 +1,7 @@
 import { KinenixError } from '../core/errors.ts';
 import { toText, type Value } from '../core/value.ts';
 import { counted } from '../core/words.ts';
+import { checkOrdering } from './check-ordering.ts';
 import type { BuiltIn, FunctionCall } from './function-call.ts';
 import { checkWhere, LIST_FUNCTIONS } from './list-functions.ts';
 import { withNearest } from './missing.ts';
@@ -63,9 +64,11 @@ export function checkCall(name: string, operands: Node[]): void {
     });
   }
 
-  const operator = operands[2];
-  if (name === 'where' && operator?.kind === 'constant') {
-    checkWhere(parseOperator(toText(operator.value)), operands.length);
+  const [, , word, ...wanted] = operands;
+  if (name === 'where' && word?.kind === 'constant') {
+    const operator = parseOperator(toText(word.value));
+    checkWhere(operator, operands.length);
+    checkOrdering(operator, ...wanted);
   }
 }
 

@@ -1,7 +1,7 @@
 import { KinenixError } from '../core/errors.ts';
 import { toText, type Value } from '../core/value.ts';
 import { checkTextLength } from './bounds.ts';
-import { compare } from './compare.ts';
+import { compare, equalityHash } from './compare.ts';
 import type { BuiltIn, FunctionCall } from './function-call.ts';
 import { forcesText } from './node.ts';
 import { isUnary, type Operator, parseOperator } from './operator.ts';
@@ -30,13 +30,14 @@ function join([list = null, separator = ', ']: Value[], call: FunctionCall): str
   return texts.join(between);
 }
 
-/** Drops only exact repeats: `007` and `7`, or `ab` and `AB`, may well be different codes. */
+/** A repeat is whatever `==` finds equal, so that where() then puts each row in one group. */
 function unique(values: Value[], call: FunctionCall): Value[] {
-  const seen = new Set<string>();
+  const keptByHash = new Map<string, Value[]>();
   return itemsOrColumn(values, call).filter((item) => {
-    const text = toText(item);
-    if (seen.has(text)) return false;
-    seen.add(text);
+    const hash = equalityHash(item);
+    const kept = keptByHash.get(hash) ?? [];
+    if (kept.some((other) => compare(other, '==', item))) return false;
+    keptByHash.set(hash, [...kept, item]);
     return true;
   });
 }

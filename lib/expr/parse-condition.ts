@@ -1,6 +1,7 @@
 // A condition is split before any value is known, so no value can change its meaning.
 import { checkDepth, checkSourceLength } from './bounds.ts';
 import { cached } from './cached.ts';
+import { checkOrdering } from './check-ordering.ts';
 import { isBracketed, outermost, splitAt, type Token, tokenize } from './condition-tokens.ts';
 import { NOTHING, type Node } from './node.ts';
 import { isUnary, parseOperator } from './operator.ts';
@@ -122,12 +123,10 @@ function parseComparison(source: string, tokens: Token[], index: number, typed: 
   if (right.length > 0 && isUnary(operator)) {
     throw refuse(source, `text follows '${operator}'`, 'Join a second test with and, or.');
   }
-  return {
-    kind: 'comparison',
-    operator,
-    left: parseSide(source, left),
-    right: isUnary(operator) ? NOTHING : parseRightSide(source, right, operator),
-  };
+  const leftSide = parseSide(source, left);
+  const rightSide = isUnary(operator) ? NOTHING : parseRightSide(source, right, operator);
+  checkOrdering(operator, leftSide, rightSide);
+  return { kind: 'comparison', operator, left: leftSide, right: rightSide };
 }
 
 /** Any other text would be true whatever the data, so it is a mistake. */

@@ -1,6 +1,7 @@
 // The operators inside `${...}`, loosest first.
 import type { ArithmeticOperator } from './arithmetic.ts';
 import { checkDepth } from './bounds.ts';
+import { checkOrdering } from './check-ordering.ts';
 import { type Cursor, refuse, take } from './cursor.ts';
 import { wordPattern } from './names.ts';
 import { NOTHING, type Node } from './node.ts';
@@ -28,9 +29,9 @@ function parseJoined(cursor: Cursor, kind: 'and' | 'or', parseSide: () => Node):
   let left = parseSide();
   while (take(cursor, JOINERS[kind])) {
     const right = parseSide();
-    if (right.kind === 'constant' && right.quoted) {
+    if (right.kind === 'list' || (right.kind === 'constant' && typeof right.value !== 'boolean')) {
       const fix = "For a fallback write default(x, 'text'); for a choice, x in ['a', 'b'].";
-      throw refuse(cursor, `'${kind}' joins tests, but is followed by text`, fix);
+      throw refuse(cursor, `'${kind}' joins tests, but is followed by a fixed value`, fix);
     }
     left = { kind, left, right };
   }
@@ -48,6 +49,7 @@ function parseComparison(cursor: Cursor): Node {
   if (typed === undefined) return left;
   const operator = parseOperator(typed);
   const right = isUnary(operator) ? NOTHING : parseSum(cursor);
+  checkOrdering(operator, left, right);
   return { kind: 'comparison', operator, left, right };
 }
 

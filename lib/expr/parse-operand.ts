@@ -1,6 +1,6 @@
 // What stands between the operators inside `${...}`: constants, paths and calls.
+import { typedNumber } from '../core/typed-number.ts';
 import { type Cursor, expect, matchAt, refuse, skipSpaces, take, unexpected } from './cursor.ts';
-import { parseDecimal, toValue } from './decimal.ts';
 import { checkCall, isFunction } from './functions.ts';
 import { KEY, longerKeys, longerVariables, NAME, wordPattern } from './names.ts';
 import { isVariable, type Node } from './node.ts';
@@ -62,13 +62,8 @@ function parseAtom(cursor: Cursor): Node {
     return inner;
   }
   const digits = take(cursor, NUMBER);
-  return digits === undefined ? parseName(cursor) : numberConstant(digits);
-}
-
-/** `0012` keeps its zeros, as it does everywhere in a flow. */
-function numberConstant(digits: string): Node {
-  const decimal = /^0\d/.test(digits) ? undefined : parseDecimal(digits);
-  return { kind: 'constant', value: decimal ? toValue(decimal) : digits };
+  if (digits === undefined) return parseName(cursor);
+  return { kind: 'constant', value: typedNumber(digits) ?? digits };
 }
 
 function parseQuoted(cursor: Cursor): Node {

@@ -72,6 +72,7 @@ function findMistake(source: string, tokens: Token[]): string | undefined {
     if (token.kind === 'joiner' && NUMBER.test(after?.text ?? '') && isNumeric(before)) {
       return 'Repeat the left side in each test, or write ${x} in [1, 2].';
     }
+    if (before && startsComment(token, before, after)) return 'Write a note as <!-- note -->.';
     if (hasValue && isArithmetic(token, spaced, before, after)) {
       return 'Calculate inside one placeholder: ${a + b}.';
     }
@@ -83,6 +84,13 @@ function findMistake(source: string, tokens: Token[]): string | undefined {
     }
   }
   return undefined;
+}
+
+/** `Order # 12` and `buy #sale` are text. */
+function startsComment(token: Token, before: Token, after?: Token): boolean {
+  if (token.start === before.end) return false;
+  if (token.text === '#') return after !== undefined && !/^[\d$]/.test(after.text);
+  return /^#\D/.test(token.text) && NUMBER.test(before.text);
 }
 
 function isNumeric(token: Token | undefined): boolean {

@@ -1,3 +1,4 @@
+import type { LongerName } from './names.ts';
 import type { Member, Node, Piece } from './node.ts';
 import { isUnary } from './operator.ts';
 import { parseCondition } from './parse-condition.ts';
@@ -6,7 +7,7 @@ import { hasPlaceholder, parseTemplate } from './template.ts';
 
 /**
  * Something that a text reads. Where only the data can tell a key from an expression, just what
- * holds both ways is reported: `${row.e-mail}`, `${row.Days in Stock}` and `${row.price - discount}`
+ * holds both ways is reported: `${row.e-mail}` and `${row.Days in Stock}`
  * each give `['row']` and nothing else, while `${row.Unit Price (THB)}` gives its whole path.
  */
 export interface Reference {
@@ -19,7 +20,12 @@ export interface Reference {
    * `${order-id}` gives `order` and `id`, each with `['order-id']`.
    */
   partOf: string[];
+  /** Set for the `discount` of `${row.price - discount}`, which just might end a key instead. */
+  mayEndKey?: true;
 }
+
+/** Column titles are seldom written so. */
+const OPERAND = /^ [-+*/] [a-z]\w*$/;
 
 interface Walk {
   found: Reference[];
@@ -76,10 +82,10 @@ function visitPath(last: Node, walk: Walk): void {
   if (root.kind === 'variable') {
     const path = [root.name, ...knownKeys(members, walk)];
     const { keys, variables } = namesCovering(root.at, walk);
+    const reference = { path, optional: walk.optional, partOf: variables.map(({ name }) => name) };
     // Every env name is reported, since redaction goes by them.
-    if (keys.length === 0 || root.name === 'env') {
-      walk.found.push({ path, optional: walk.optional, partOf: variables });
-    }
+    if (!keys[0] || root.name === 'env') walk.found.push(reference);
+    else if (OPERAND.test(keys[0].addition)) walk.found.push({ ...reference, mayEndKey: true });
   } else {
     visit(root, walk);
   }
@@ -97,13 +103,14 @@ function knownKeys(members: Member[], walk: Walk): string[] {
 }
 
 /** The longer names that would take in whatever starts at `position`. */
-function namesCovering(position: number, walk: Walk): { keys: string[]; variables: string[] } {
-  const names = { keys: [] as string[], variables: [] as string[] };
+function namesCovering(position: number, walk: Walk): Record<'keys' | 'variables', LongerName[]> {
+  const names = { keys: [] as LongerName[], variables: [] as LongerName[] };
   for (const { at, owner, longer } of walk.sites) {
     if (at > position) break;
-    for (const { name, plausible } of longer) {
-      if (plausible && position < at + name.length) names[owner ? 'keys' : 'variables'].push(name);
-    }
+    const covering = longer.filter(
+      ({ name, plausible }) => plausible && position < at + name.length,
+    );
+    names[owner ? 'keys' : 'variables'].push(...covering);
   }
   return names;
 }

@@ -1,3 +1,4 @@
+import { escapeHtml } from '../core/html.ts';
 import { isMap, toText, type Value } from '../core/value.ts';
 import { checkTextLength } from './bounds.ts';
 import { compare } from './compare.ts';
@@ -12,6 +13,7 @@ export const TEXT_FUNCTIONS: Record<string, BuiltIn> = {
   trim: ofText((text) => text.trim()),
   lower: ofText((text) => text.toLowerCase()),
   upper: ofText((text) => text.toUpperCase()),
+  escape_html: ofText(escapeHtml),
   replace: { parameters: ['x', 'old', 'new'], apply: replace },
   part: { parameters: ['x', 'separator', 'n'], apply: part },
   substring: { parameters: ['x', 'start', 'length?'], apply: substring },

@@ -4,7 +4,8 @@ import { conditionReferences, templateReferences } from '../../lib/expr/referenc
 import { checkExamples } from './examples.ts';
 
 function shown(references) {
-  return references.map(({ path, optional }) => path.join('>') + (optional ? '?' : '')).join(' ');
+  const marks = ({ optional, mayEndKey }) => (optional ? '?' : '') + (mayEndKey ? '~' : '');
+  return references.map((reference) => reference.path.join('>') + marks(reference)).join(' ');
 }
 
 const check = (rows) => checkExamples((text) => shown(templateReferences(text)), rows);
@@ -15,7 +16,7 @@ test('a reference is a variable and the keys that are known', () => {
     ['${config.a.b} ${ชื่อ}', 'config>a>b ชื่อ'],
     ["${rows[0]['a.b']}", 'rows>0>a.b'],
     ['${config.models[req.model].x}', 'config>models req>model'],
-    ['${first(rows).id + n}', 'rows'],
+    ['${first(rows).id + n}', 'rows n~'],
     ['${a - b * 2 > c or not d}', 'a b c d'],
     ['${default(upper(config.a), b)}', 'config>a? b'],
     ['${config.a is not empty}', 'config>a?'],
@@ -29,7 +30,8 @@ test('what may be part of a key is left out', () => {
   check([
     ['${row.e-mail}', 'row'],
     ['${row.Days in Stock}', 'row'],
-    ['${row.price - discount}', 'row'],
+    ['${row.price - discount}', 'row discount~'],
+    ['${row.Price - Net}', 'row'],
     ['${config.smtp-server.host}', 'config'],
     ['${row.Unit Price (THB)}', 'row>Unit Price (THB)'],
     ['${row.qty * config.rate}', 'row>qty config>rate'],
@@ -55,6 +57,9 @@ test('mistakes are found without any data', () => {
     ['${round()}', /cannot take 0 arguments.*round\(x, digits\?\)/],
     ['${default(a, b, c)}', /cannot take 3 arguments/],
     ["${where(a, 'b', 'iz', 1)}", /^UnknownOperator/],
+    ["${a > '5'}", /Remove the quotes/],
+    ["${where(a, 'b', '<', '31/12/2026')}", /'<' cannot order '31\/12\/2026'/],
+    ['${a or 0}', /For a fallback write default/],
     ['${a +}', /^InvalidExpression/],
   ]);
 });
