@@ -68,13 +68,13 @@ function checkErrorDir(
 
   const ofFlows = files.flatMap(({ parsed, usage }) => [
     ...Object.keys(parsed.flow.variables),
-    ...usage.setBySteps,
+    ...usage.setters.keys(),
   ]);
   const known = new Set([...BUILT_IN_NAMES, ...variableNames, ...ofFlows]);
   const report = createReporter(file);
-  for (const { path, partOf } of templateReferences(values.error_dir)) {
+  for (const { path, partOf, mayEndKey } of templateReferences(values.error_dir)) {
     const [name = ''] = path;
-    if ([name, ...partOf].some((candidate) => known.has(candidate))) continue;
+    if (mayEndKey || [name, ...partOf].some((candidate) => known.has(candidate))) continue;
     const message = "'error_dir' reads a variable that nothing sets";
     report.error(undefined, message, report.suggest(name, known));
   }

@@ -121,8 +121,9 @@ function checkOutputs(step: Step, { loaded, report }: Node, callee: Node): void 
 
   for (const name of Object.keys(outputs)) {
     const startsSet = Object.hasOwn(inputs, name) || Object.hasOwn(parsed.flow.variables, name);
-    if (startsSet || usage.setBySteps.has(name)) continue;
-    const fix = report.suggest(name, usage.setBySteps) ?? `write {"its name": "the caller's name"}`;
+    if (startsSet || usage.setters.has(name)) continue;
+    const fix =
+      report.suggest(name, usage.setters.keys()) ?? `write {"its name": "the caller's name"}`;
     const message = `nothing in ${location.file} sets the output '${name}'`;
     report.error(lineOf(loaded.parsed, step, 'outputs'), message, fix);
   }

@@ -46,7 +46,7 @@ function checkParameters(
     const line = lineOf(parsed, step, key);
     const takes = `it takes ${names.join(', ') || 'none'}`;
     const keys = [...names, ...STEP_KEYS.keys(), 'Sub-steps', 'Else-steps'];
-    const meant = nearestName(key, keys) ?? keys.find((known) => known.split('_').includes(key));
+    const meant = meantKey(key, keys);
     const fix = meant && `did you mean '${meant}'?`;
     if (key === 'ai_match') report.error(line, NO_AI);
     else report.error(line, `unknown parameter '${key}' for ${action.name}`, fix ?? takes);
@@ -73,6 +73,11 @@ function checkParameters(
     const message = `${action.name} needs ${group.map((name) => `'${name}'`).join(' or ')}`;
     report.error(lineOf(parsed, step), message);
   }
+}
+
+function meantKey(key: string, keys: readonly string[]): string | undefined {
+  if (/^(?:note|comment|purpose)s?$/.test(key)) return 'description';
+  return nearestName(key, keys) ?? keys.find((known) => known.split('_').includes(key));
 }
 
 function checkOperator(step: Step, parsed: ParsedFlow, report: Reporter): void {

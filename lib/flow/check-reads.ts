@@ -1,5 +1,6 @@
 import { isMap, ownValue, type Value, type ValueMap } from '../core/value.ts';
 import { listed } from '../core/words.ts';
+import { findEarlyReads } from './early-reads.ts';
 import type { Reporter } from './findings.ts';
 import type { LoadedFile } from './load-file.ts';
 import { BUILT_IN_NAMES, type Read } from './usage.ts';
@@ -30,19 +31,27 @@ export function checkReads(loaded: LoadedFile, given: Surroundings, report: Repo
   const declared = Object.keys(parsed.flow.variables);
   const positions = new Map(declared.map((name, index) => [name, index]));
   const inputNames = given.inputNames ?? [];
-  const variables = new Set([...declared, ...inputNames, ...usage.setBySteps]);
+  const variables = new Set([...declared, ...inputNames, ...usage.setters.keys()]);
   const known = new Set([...variables, ...BUILT_IN_NAMES]);
   const reported = new Set<string>();
+  const earlyReads = findEarlyReads(parsed.flow, usage);
 
-  function checkVariable(name: string, { line, inDefaultOf }: Read): void {
+  function checkVariable(name: string, read: Read): void {
+    const { line, inDefaultOf } = read;
     if (!given.inputNames || given.inputNames.has(name)) return;
     if (!known.has(name)) {
       if (usage.setsUnknownNames) return;
-      const fix = 'declare it under ## Variables, or set it in a step';
-      report.error(line, `nothing sets the variable '${name}'`, report.suggest(name, known) ?? fix);
+      const message = `nothing sets the variable '${name}'`;
+      const fix =
+        report.suggest(name, known) ?? 'declare it under ## Variables, or set it in a step';
+      if (!read.mayEndKey) report.error(line, message, fix);
+      else report.warning(line, message, `${fix} (if it ends a key, write that as row['a - b'])`);
     } else if (inDefaultOf !== undefined && !isDeclaredBefore(name, inDefaultOf)) {
       const message = `'${name}' has no value yet when '${inDefaultOf}' gets its default`;
       report.error(line, message, 'a default can use only the variables declared above it');
+    } else if (earlyReads.has(read) && !positions.has(name) && !BUILT_IN_NAMES.includes(name)) {
+      const fix = 'give it a first value under ## Variables, or set it in an earlier step';
+      report.warning(line, `'${name}' is read before any step has set it`, fix);
     }
   }
 
@@ -53,6 +62,7 @@ export function checkReads(loaded: LoadedFile, given: Surroundings, report: Repo
   for (const read of usage.reads) {
     const [name = ''] = read.path;
     if (read.partOf.some((longer) => variables.has(longer))) continue;
+    checkLength(read, loaded, report);
     const isBuiltIn = BUILT_IN_NAMES.includes(name) && !variables.has(name);
     const key = `${read.line} ${isBuiltIn ? read.path.join('.') : name}`;
     if (reported.has(key)) continue;
@@ -62,6 +72,18 @@ export function checkReads(loaded: LoadedFile, given: Surroundings, report: Repo
     else if (name === 'config' && !read.optional) checkKeys(read, [...given.configs], report);
     else if (FIXED_SHAPES[name]) checkKeys(read, [FIXED_SHAPES[name]], report);
   }
+}
+
+const GIVE_LISTS = ['csv.read', 'excel.read', 'file.list', 'logic.append'];
+
+/** A habit from JavaScript, which fails the step. */
+function checkLength({ path, line }: Read, { parsed, usage }: LoadedFile, report: Reporter): void {
+  const [name = '', key] = path;
+  if (key !== 'length') return;
+  const setter = usage.setters.get(name)?.[0];
+  const start = ownValue(parsed.flow.variables, name);
+  if (!Array.isArray(start) && !GIVE_LISTS.includes(setter?.action ?? '')) return;
+  report.warning(line, `the list '${name}' has no key 'length'`, `write len(${name})`);
 }
 
 /** Warns when none of the maps that the path may start from has it. */

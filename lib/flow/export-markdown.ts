@@ -1,7 +1,8 @@
 import type { ActionDeclarations } from '../core/action.ts';
 import { toText, type Value } from '../core/value.ts';
 import type { Flow, Step } from './compiled.ts';
-import { createReporter } from './findings.ts';
+import { warnOfDoubtfulValue } from './doubtful-value.ts';
+import { createReporter, type Reporter } from './findings.ts';
 import { BRANCHES, SECTIONS } from './parsed-flow.ts';
 import { type Reading, readText, readValue } from './read-value.ts';
 import { type Entry, scan, splitLines } from './scan.ts';
@@ -77,7 +78,11 @@ function bodyLines(step: Step, isIdImplied: boolean, actions: ActionDeclarations
 
 function pairLines(start: string, given: Value, reading: Reading): string[] {
   const value = reading === 'text' ? toText(given) : given;
-  const readBack = ({ pair }: Entry) => pair && readValue(pair, reading);
+  const readBack: ReadBack = ({ pair, line }, report) => {
+    if (!pair) return undefined;
+    warnOfDoubtfulValue(pair, reading, line, report);
+    return readValue(pair, reading);
+  };
   const write = (spelling: string): string => `${start} ${spelling}`;
   if (typeof value !== 'string') return [write(asJson(value))];
 
@@ -86,7 +91,7 @@ function pairLines(start: string, given: Value, reading: Reading): string[] {
   return [spellText(value, write, readBack)];
 }
 
-type ReadBack = (entry: Entry) => Value | undefined;
+type ReadBack = (entry: Entry, report: Reporter) => Value | undefined;
 
 /** The plainest line that the parser itself reads back as `text`. */
 function spellText(text: string, write: (spelling: string) => string, readBack: ReadBack): string {
@@ -98,9 +103,9 @@ function spellText(text: string, write: (spelling: string) => string, readBack: 
 function readsAs(markdown: string, readBack: ReadBack, expected: string): boolean {
   const report = createReporter('');
   const [entry, ...more] = scan(splitLines(markdown), report);
-  if (!entry || more.length > 0 || report.findings.length > 0) return false;
+  if (!entry || more.length > 0 || !markdown.isWellFormed()) return false;
   try {
-    return markdown.isWellFormed() && readBack(entry) === expected;
+    return readBack(entry, report) === expected && report.findings.length === 0;
   } catch {
     return false;
   }

@@ -68,7 +68,7 @@ export async function loadFile(
   const stepsById = new Map(allSteps(parsed.flow).map((step) => [step.id, step]));
   checkSteps(parsed, stepsById, actions, report);
   const usage = findUsage(parsed, actions, report);
-  checkSlips(parsed, usage, report);
+  checkSlips(parsed, usage, actions, report);
 
   const flowFile: FlowFile = { flow: parsed.flow, file, directory, stepsById };
   if (isShared) {

@@ -22,8 +22,10 @@ export interface Location {
 export function locateMain(given: string): Location {
   const isBundle = isFolder(given);
   const path = resolve(given, isBundle ? 'flow.md' : '');
-  if (isFile(path))
-    return { path, file: basename(path), directory: dirname(path), isShared: false };
+  if (isFile(path)) {
+    const directory = isBundle ? dirname(path) : bundleOf(path);
+    return { path, file: relative(directory, path), directory, isShared: false };
+  }
 
   const near = nearestName(basename(path), namesIn(dirname(path)));
   const meant = near && join(isBundle ? given : dirname(given), near);
@@ -34,6 +36,12 @@ export function locateMain(given: string): Location {
       : "a bundle is a folder with a flow.md; 'kinenix init' makes one",
     exitCode: EXIT.notFound,
   });
+}
+
+/** A file's own folder, unless it lies under the `subflows` of a bundle. */
+function bundleOf(path: string): string {
+  const owner = /^(.*)\/subflows\//s.exec(path)?.[1];
+  return owner && isFile(join(owner, 'flow.md')) ? owner : dirname(path);
 }
 
 /** The target of a `flow.call`. Throws when there is none. */

@@ -1,5 +1,6 @@
 import type { ActionDeclarations } from '../core/action.ts';
 import type { Step } from './compiled.ts';
+import { warnOfDoubtfulValue } from './doubtful-value.ts';
 import { findingFrom, type Reporter } from './findings.ts';
 import { type Item, type Parsing, parseStep } from './parse-step.ts';
 import { emptyFlow, type ParsedFlow, SECTIONS, setOwn } from './parsed-flow.ts';
@@ -112,18 +113,31 @@ function readFact({ line, text }: Entry, { parsed, report }: Parsing): void {
 }
 
 function readVariables(entries: readonly Entry[], parsing: Parsing): void {
+  const fix = 'declare a variable as - `name`: value';
+  const stray = findStrayDeclaration(entries);
+  if (stray) reportIgnored(stray.line, parsing.report, fix);
+
   for (const [index, entry] of entries.entries()) {
     const { kind, line, text, depth } = entry;
     if (kind !== 'bullet') continue;
     const pair = entry.pair ?? (/^`[^`]+`$/.test(text) ? splitPair(`${text}:`) : undefined);
     if (!pair) {
-      reportIgnored(line, parsing.report, 'declare a variable as - `name`: value');
+      reportIgnored(line, parsing.report, fix);
       continue;
     }
     const hasLinesBelow = (entries[index + 1]?.depth ?? 0) > depth;
     if (pair.value === '' && hasLinesBelow) reportLinesBelow(pair.key, line, parsing.report);
     declare(pair, line, parsing);
   }
+}
+
+/** `total: 0` without its bullet or, in place of all bullets, a table, a fence or a numbered list. */
+function findStrayDeclaration(entries: readonly Entry[]): Entry | undefined {
+  const hasBullets = entries.some(({ kind }) => kind === 'bullet');
+  return entries.find(({ kind, text, pair }) => {
+    if (kind === 'text' && pair) return !/^[A-Z]/.test(pair.key);
+    return !hasBullets && (kind === 'fence' || /^[|\d]/.test(text));
+  });
 }
 
 function declare(pair: Pair, line: number, { parsed, report }: Parsing): void {
@@ -134,6 +148,7 @@ function declare(pair: Pair, line: number, { parsed, report }: Parsing): void {
   setOwn(parsed.flow.variables, pair.key, null);
   try {
     setOwn(parsed.flow.variables, pair.key, readValue(pair, 'any'));
+    warnOfDoubtfulValue(pair, 'any', line, report);
   } catch (thrown) {
     report.findings.push(findingFrom(thrown, report.place(line)));
   }

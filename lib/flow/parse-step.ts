@@ -1,6 +1,7 @@
 import type { ActionDeclarations } from '../core/action.ts';
 import { LIMITS } from '../core/limits.ts';
 import type { Step } from './compiled.ts';
+import { warnOfDoubtfulValue } from './doubtful-value.ts';
 import { findingFrom, type Reporter } from './findings.ts';
 import { tooDeep } from './nesting.ts';
 import { BRANCHES, type Branch, type ParsedFlow } from './parsed-flow.ts';
@@ -24,6 +25,8 @@ export interface Item {
 
 /** Nothing, or the `>` with which YAML would fold the lines below. */
 const NO_VALUE = /^(?:>-?)?$/;
+
+const TWO_PLAIN_WORDS = /^\w+ \w/;
 
 /** Reads a heading or a bullet under `Sub-steps`, and all that belongs to it. Leaves ids empty. */
 export function parseStep({ entry, below }: Item, parsing: Parsing, level: number = 1): Step {
@@ -62,18 +65,21 @@ function itemAt(entries: readonly Entry[], index: number, owns: (entry: Entry) =
   let last = index;
   for (let next = index + 1; next < entries.length; next++) {
     const other = entries[next] as Entry;
-    if (other.depth > entry.depth) last = next;
+    const isFenceAsValue = other.kind === 'fence' && next === index + 1;
+    if (other.depth > entry.depth || isFenceAsValue) last = next;
     else if (isListItem(other) || isOpenKey(other)) break;
   }
   return { entry, below: entries.slice(index + 1, last + 1) };
 }
 
-/** Without a bullet, only a key that the step takes is one; `Note: slow` is prose. */
-function pairOf({ kind, pair }: Entry, step: Step, { actions }: Parsing): Pair | undefined {
+/** `Note: slow` and `- See also: x` are prose, unless the step takes such a key. */
+function pairOf({ kind, text, pair }: Entry, step: Step, { actions }: Parsing): Pair | undefined {
   if (!pair) return undefined;
-  const key = pair.key.toLowerCase();
-  const isKey = kind === 'bullet' || branchOf(key) || readingOfKey(key, actions.get(step.action));
-  return isKey ? { ...pair, key } : undefined;
+  const key = pair.key.toLowerCase().replace(/[- ]/g, '_');
+  const isTaken = branchOf(key) || readingOfKey(key, actions.get(step.action));
+  return isTaken || (kind === 'bullet' && !TWO_PLAIN_WORDS.test(text))
+    ? { ...pair, key }
+    : undefined;
 }
 
 function branchOf(key: string): Branch | undefined {
@@ -113,7 +119,9 @@ function readBodyItem(step: Step, item: Item, parsing: Parsing, level: number): 
     reportLinesBelow(key, line, report);
   } else {
     try {
-      setKey(step, key, readValue(pair, readingOfKey(key, actions.get(step.action)) ?? 'text'));
+      const reading = readingOfKey(key, actions.get(step.action)) ?? 'text';
+      setKey(step, key, readValue(pair, reading));
+      warnOfDoubtfulValue(pair, reading, line, report);
     } catch (thrown) {
       report.findings.push(findingFrom(thrown, report.place(line)));
     }

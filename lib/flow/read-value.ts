@@ -8,9 +8,11 @@ import type { Pair } from './scan.ts';
 
 /**
  * What a key takes, which decides how its value is read. A `word` is a name or a choice, and a
- * `setting` a number or a switch; a `# comment` may follow either.
+ * `setting` a number or a switch; a `# comment` may follow either. A `payload` is `any`, except
+ * that a block of JSON is JSON, so that a quote in a `${...}` cannot break out of its string.
  */
-export type Reading = 'text' | 'condition' | 'word' | 'setting' | 'list' | 'object' | 'any';
+export type Reading =
+  'text' | 'condition' | 'word' | 'setting' | 'list' | 'object' | 'payload' | 'any';
 
 export function readingOf(parameter: Parameter): Reading {
   const { type } = parameter;
@@ -22,7 +24,7 @@ export function readingOf(parameter: Parameter): Reading {
 /** Throws on broken JSON. */
 export function readValue({ value, isBlock }: Omit<Pair, 'key'>, reading: Reading): Value {
   if (isBlock) {
-    return reading === 'list' || reading === 'object' ? readJsonOrText(value, reading) : value;
+    return ['list', 'object', 'payload'].includes(reading) ? readJsonOrText(value, reading) : value;
   }
   switch (reading) {
     case 'text':

@@ -19,12 +19,13 @@ export interface Pair {
 
 const TAB_COLUMNS = 4;
 const HEADING = /^(#{2,6}(?!#)|#(?=\s))(.*)$/s;
-const BULLET = /^(?:[-*+•]\s|[-+](?=\*\*|`))(.*)$/s;
+const BULLET = /^(?:[-*+•–]\s|[-+](?=\*\*|`|\w+:))(.*)$/s;
 const FENCE = /^(?:`{3,}(?=[^`]*$)|~{3,})/;
 const RULE = /^[-*_][-*_ ]{2,}$/;
 
-/** `**key:**`, `**key**:`, `` `key`: `` and `key:`, though not the start of a URL. */
-const KEY = /^(?:\*\*([^*:]+)(?::\s?\*\*|\*\*\s?:)|`([^`]+)`\s?:|([^\s:*`]+) ?:(?!\/\/))/;
+/** `**key:**`, `**key**:`, `` `key`: ``, `key:` and `Two Words:`, though not the start of a URL. */
+const KEY =
+  /^(?:\*\*([^*:]+)(?::\s?\*\*|\*\*\s?:)|`([^`]+)`\s?:|([^\s:*`]+|[a-z]+ [a-z]+) ?:(?!\/\/))/i;
 
 export function splitLines(text: string): string[] {
   return text.replace(/^\uFEFF/, '').split(/\r\n?|\n/);

@@ -14,6 +14,9 @@ const VARIABLE_NAME = new RegExp(`^(?!\\d)${LETTER}+(?:-${LETTER}+){0,9}$`);
 
 export interface Read extends Reference {
   line: number | undefined;
+  /** Set when a step reads it before acting: in its condition or a parameter. */
+  step?: Step;
+  key?: string;
   /** Set when it is read for this variable's default, before any step has run. */
   inDefaultOf?: string;
 }
@@ -21,7 +24,8 @@ export interface Read extends Reference {
 /** What a flow file reads and sets. */
 export interface Usage {
   reads: Read[];
-  setBySteps: Set<string>;
+  /** Each variable that steps set, with those steps in the file's order. */
+  setters: Map<string, Step[]>;
   /** A step sets a variable whose name only a run can tell. */
   setsUnknownNames: boolean;
 }
@@ -39,7 +43,7 @@ export function findUsage(
   actions: ActionDeclarations,
   report: Reporter,
 ): Usage {
-  const usage: Usage = { reads: [], setBySteps: new Set(), setsUnknownNames: false };
+  const usage: Usage = { reads: [], setters: new Map(), setsUnknownNames: false };
 
   function read(
     value: Value,
@@ -55,15 +59,21 @@ export function findUsage(
     }
   }
 
-  function set(name: Value, line: number | undefined): void {
+  function noteSetter(name: string, step: Step): void {
+    const steps = usage.setters.get(name) ?? [];
+    steps.push(step);
+    usage.setters.set(name, steps);
+  }
+
+  function set(name: Value, step: Step, key: string): void {
     if (typeof name !== 'string' || name === '') return;
     if (hasPlaceholder(name)) usage.setsUnknownNames = true;
-    else checkName(name, line, report);
-    usage.setBySteps.add(name);
+    else checkName(name, lineOf(parsed, step, key), report);
+    noteSetter(name, step);
   }
 
   function readStep(step: Step): void {
-    const at = (key: string) => ({ line: lineOf(parsed, step, key) });
+    const at = (key: string) => ({ line: lineOf(parsed, step, key), step, key });
     if (step.condition !== undefined) read(step.condition, at('condition'), conditionReferences);
     for (const [key, value] of Object.entries(step.parameters)) read(value, at(key));
     for (const [key, value] of Object.entries(step.error_handler ?? {})) {
@@ -74,7 +84,7 @@ export function findUsage(
   function noteWhatStepSets(step: Step): void {
     if (step.output_var !== undefined) {
       checkName(step.output_var, lineOf(parsed, step, 'output_var'), report);
-      usage.setBySteps.add(step.output_var);
+      noteSetter(step.output_var, step);
     }
     // A misspelt action is one mistake, so what it was meant to set counts as set.
     const action =
@@ -82,13 +92,13 @@ export function findUsage(
     for (const [key, parameter] of Object.entries(action?.parameters ?? {})) {
       if (parameter.type !== 'variable') continue;
       const name = ownValue(step.parameters, key) || (parameter.default ?? null);
-      set(name, lineOf(parsed, step, key));
-      if (key === 'item_var') usage.setBySteps.add(`${name}_index`);
+      set(name, step, key);
+      if (key === 'item_var') noteSetter(`${name}_index`, step);
     }
     if (step.action === 'flow.call' && gives(parsed, step, 'outputs')) {
       const { outputs } = step.parameters;
       if (!isMap(outputs)) usage.setsUnknownNames ||= outputs !== null;
-      else for (const name of Object.values(outputs)) set(name, lineOf(parsed, step, 'outputs'));
+      else for (const name of Object.values(outputs)) set(name, step, 'outputs');
     }
   }
 

@@ -387,7 +387,7 @@ test('braces that are forgotten or misplaced are a warning', () =>
       - times: 2
       - Sub-steps:
         - Count (logic.set_variable)
-          - condition: item > 1
+          - condition: item == 1
           - name: #{rows}
           - value: #{item} + 1
     `,
@@ -402,7 +402,7 @@ test('braces that are forgotten or misplaced are a warning', () =>
         help: keep one of the two
       warning: 'item' is plain text here, not the variable
         flow.md:9
-        9 |     - condition: item > 1
+        9 |     - condition: item == 1
         help: write #{item}
       warning: this takes the value of 'rows' for a name
         flow.md:10

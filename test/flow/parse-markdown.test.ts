@@ -98,6 +98,10 @@ const WAYS_OF_TYPING = {
   'shouted titles': (text) => text.replace(/^## .*/gm, (title) => `${title.toUpperCase()}:`),
   'snake-case titles': (text) => text.replace('On Error', 'on_error').replace('Sub-s', 'sub_s'),
   'capitalised keys': (text) => text.replace('items:', 'Items:').replace('on_error:', 'On_Error:'),
+  'spaces in keys': (text) =>
+    text.replace('**on_error:**', 'On Error:').replace('**Else-steps:**', 'Else steps:'),
+  'dashes for bullets': (text) => text.replace(/^( *)- /gm, '$1– '),
+  'no space after a bullet': (text) => text.replace('- **items:**', '-items:'),
   'bold facts': (text) => text.replace(/^> (\w+):/gm, '> **$1:**'),
   'no Steps heading': (text) => text.replace(/(## Variables.*?)## Steps(.*)(## On)/s, '$2$1$3'),
   'no step numbers': (text) => text.replaceAll('### 1. ', '### '),

@@ -70,6 +70,13 @@ test('a bar opens a block of deeper lines, and is itself without any', () => {
   assertReads('flow.call', 'inputs', [['|\n  {"a":\n    1}', { a: 1 }]]);
 });
 
+test('a block of JSON as a payload is JSON, so that values stay inside their strings', () => {
+  assertReads('http.request', 'payload', [
+    ['|\n  {\n    "name": "${row.name}"\n  }', { name: '${row.name}' }],
+    ['|\n  <order/>', '<order/>'],
+  ]);
+});
+
 test('broken JSON is reported, never taken for text', () => {
   const broken = ['{"n": ${x}}', "{'a': 1}", '{a: 1}', '["a",]', '[a, b]', '[${a}]', '[1, 2'];
   for (const typed of [...broken, '[] # none yet', '[“a”]']) {

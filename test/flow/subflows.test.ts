@@ -173,4 +173,16 @@ test('a subflow that is named by ${...} is checked when it is called', async () 
   );
 });
 
+test('a subflow that is named alone belongs to its bundle', async () => {
+  const space = workspace({
+    'bundle/flow.md': calling('./subflows/x.md'),
+    'bundle/config.yaml': 'url: here',
+    'bundle/subflows/x.md': passingOn('./subflows/y.md'),
+    'bundle/subflows/y.md': returning('${config.url}'),
+  });
+  const { stdout, stderr } = await space.kinenix(['validate', 'bundle/subflows/x.md']);
+  assert.is(stderr, '');
+  assert.match(stdout, 'valid (3 steps, 1 subflow)');
+});
+
 test.run();
