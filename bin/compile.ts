@@ -4,6 +4,7 @@ import { asJsonText, OUTPUT_OPTION, writeOutput } from '../lib/cli/output.ts';
 import { printProblem } from '../lib/cli/problem.ts';
 import { readVariables } from '../lib/cli/run/options.ts';
 import { INPUT_OPTIONS } from '../lib/cli/validation.ts';
+import { wrongUse } from '../lib/core/errors.ts';
 import { EXIT } from '../lib/core/exit-codes.ts';
 import { checkBundle } from '../lib/flow/check-bundle.ts';
 import { exitCodeFor } from '../lib/flow/findings.ts';
@@ -15,6 +16,9 @@ export default defineCommand({
   examples: ['kinenix compile ./quotes', 'kinenix compile ./quotes -o quotes.json'],
 
   async run([bundle = ''], { output, vars, config }) {
+    if (output && /\.md$/i.test(output)) {
+      throw wrongUse(`compile writes JSON, and ${output} is Markdown`, 'name a .json file');
+    }
     const { findings, program } = await checkBundle(bundle, {
       actions: ACTIONS,
       variableNames: Object.keys(readVariables(vars)),

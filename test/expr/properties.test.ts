@@ -143,4 +143,31 @@ test('money adds, multiplies and rounds as whole cents do', () => {
   });
 });
 
+test('grouping by unique() and then where() meets each row once', () => {
+  const cells = [
+    'a',
+    'A',
+    ' a',
+    'é',
+    'e\u0301',
+    '007',
+    7,
+    '7.0',
+    '1,200',
+    1200,
+    '',
+    ' ',
+    null,
+    true,
+  ];
+  const times = ['TRUE', '09:30', '9:30:00', '2027-01-04', '2027-01-04T00:00', '2027-01'];
+  const row = fc.record({ key: fc.constantFrom(...cells, ...times) });
+  holds(500, fc.array(row), (rows) => {
+    const groups = evaluateTemplate("${unique(rows, 'key')}", scopeOf({ rows })).map((item) =>
+      evaluateTemplate("${where(rows, 'key', '==', item)}", scopeOf({ rows, item })),
+    );
+    assert.is(groups.flat().length, rows.length);
+  });
+});
+
 test.run();

@@ -59,6 +59,12 @@ test('compile refuses an error and leaves its output file alone, but passes a wa
   assert.match(stderr, 'warning: this text is ignored');
 });
 
+test('compile never writes JSON over the flow', async () => {
+  const space = workspace({ 'flow.md': GOOD });
+  assert.is((await space.kinenix(['compile', '.', '-o', 'flow.md'])).code, 2);
+  assert.is(space.read('flow.md'), GOOD);
+});
+
 test('export-md writes Markdown as a person would', async () => {
   const flow = md`
     # Tidy
