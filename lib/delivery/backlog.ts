@@ -1,4 +1,4 @@
-import { statSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { KinenixError } from '../core/errors.ts';
@@ -82,7 +82,7 @@ async function workEntry(folder: string, round: Round): Promise<void> {
     return countWaiting(glimpse, round);
   }
 
-  const entry = OutboxEntry.claim(folder);
+  const entry = claimUnlessGone(folder);
   if (!entry) return;
   try {
     // Another process may have delivered it between the glimpse and the lock.
@@ -92,6 +92,20 @@ async function workEntry(folder: string, round: Round): Promise<void> {
   } finally {
     entry.close();
   }
+}
+
+/** Whoever held it until now may be removing its folder, which makes the claim fail. */
+function claimUnlessGone(folder: string): OutboxEntry | undefined {
+  try {
+    return OutboxEntry.claim(folder);
+  } catch (thrown) {
+    if (hasLabelFile(folder)) throw thrown;
+    return undefined;
+  }
+}
+
+function hasLabelFile(folder: string): boolean {
+  return existsSync(join(folder, ENTRY_FILES.label));
 }
 
 async function deliver(entry: OutboxEntry, label: EntryLabel, round: Round): Promise<void> {
@@ -115,9 +129,8 @@ async function deliver(entry: OutboxEntry, label: EntryLabel, round: Round): Pro
 
 /** What a kill left while an entry was being made or removed, or one that the disk has spoilt. */
 function clearAway(entry: OutboxEntry, round: Round): void {
-  const isSpoilt = statSync(join(entry.folder, ENTRY_FILES.label), { throwIfNoEntry: false });
-  if (isSpoilt && entry.steps.bytes > 0)
-    setAside(entry, `its ${ENTRY_FILES.label} is damaged`, round);
+  const isSpoilt = hasLabelFile(entry.folder) && entry.steps.bytes > 0;
+  if (isSpoilt) setAside(entry, `its ${ENTRY_FILES.label} is damaged`, round);
   else entry.remove();
 }
 

@@ -18,6 +18,7 @@ const BACKLOG_MS = 3000;
 /** How long older runs go first, before this one goes alongside. */
 const BACKLOG_HEAD_START_MS = 1000;
 const RETRY_AFTER_MS = 3000;
+const BACKLOG_RETRY_AFTER_MS = 60_000;
 
 export interface CourierJob {
   label: EntryLabel;
@@ -37,7 +38,8 @@ export class Courier {
   /** Only the newest matters: it covers the steps of all before it. */
   #unsent: RunNews | undefined;
   #retryTimer: NodeJS.Timeout | undefined;
-  #hubWasDown = false;
+  /** When the backlog is next worth another round, once the Hub has answered. */
+  #backlogDueMs = 0;
   #runEnded = false;
 
   constructor(job: CourierJob) {
@@ -81,8 +83,8 @@ export class Courier {
         ...news,
         heartbeat: heartbeat(this.#job.label.header.flow_name),
       });
-      if (!error && this.#hubWasDown) this.#resumeBacklog();
-      this.#hubWasDown = error !== undefined;
+      if (error) this.#backlogDueMs = 0;
+      else if (performance.now() >= this.#backlogDueMs) this.#resumeBacklog();
 
       if (error) this.#retryTimer = setTimeout(() => this.#queueUnsent(), RETRY_AFTER_MS).unref();
       else if (this.#unsent === news) this.#unsent = undefined;
@@ -101,6 +103,7 @@ export class Courier {
 
   /** Another round, if the last one stopped at an error. */
   #resumeBacklog(): void {
+    this.#backlogDueMs = performance.now() + BACKLOG_RETRY_AFTER_MS;
     this.#backlog = this.#backlog.then(async (before) => {
       if (!before.error) return before;
       const outcome = await workBacklog(

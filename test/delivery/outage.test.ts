@@ -98,6 +98,19 @@ test('when the Hub comes back in mid-run, that run and older ones reach it with 
   assert.equal(hub.select(RUNS), [storedRun(3), storedRun(11)]);
 });
 
+test('older runs get another try in mid-run, also when only their own request failed', async () => {
+  await using hub = await startHub();
+  const relay = await startRelay(hub);
+  const space = worker(3, reportingTo(relay.url));
+  relay.intercept = ({ response }) => response.writeHead(503).end();
+  await space.run();
+  relay.batches = [];
+  relay.intercept = ({ response }) => relay.batches.length === 1 && response.writeHead(503).end();
+  const run = await startHeldRun({}, space);
+  await eventually(() => hub.select(RUNS).length === 2);
+  assert.is((await run.release()).stderr, '');
+});
+
 test('syncs and runs that work the outbox together deliver each run once', async () => {
   await using hub = await startHub();
   const relay = await startRelay({ url: `http://127.0.0.1:${await closedPort()}` });
@@ -112,6 +125,24 @@ test('syncs and runs that work the outbox together deliver each run once', async
   assert.is(relay.batches.filter((batch) => batch.final).length, 7);
   assert.equal(hub.select(RUNS), Array(7).fill(storedRun(3)));
   assert.equal(outboxOf(space), []);
+});
+
+test('an entry that another sync removes at that very moment is no error', async () => {
+  const space = worker(2);
+  space.write('home/.kinenix/hub.db', 'not a database yet');
+  const { log } = await space.run();
+  const [entry] = outboxOf(space);
+  for (let copy = 0; copy < 300; copy++) {
+    for (const file of ['run.json', 'steps.jsonl', 'marker.jsonl', 'lock']) {
+      const text = space.read(`${entry}/${file}`).replaceAll(log.run_id, `copy-${copy}`);
+      space.write(`${entry}-${copy}/${file}`, text);
+    }
+  }
+  rmSync(space.path('home/.kinenix/hub.db'));
+
+  const syncs = await Promise.all(Array.from({ length: 6 }, () => space.kinenix(['sync'])));
+  assert.equal(syncs.map(({ stderr }) => stderr).join(''), '');
+  assert.equal(selectIn(space, RUNS), Array(301).fill(storedRun(2)));
 });
 
 test('only a 400 or 422 sets a run aside, where it blocks no other and can be sent again', async () => {
