@@ -24,7 +24,8 @@ export class ChromiumProcess {
     this.#child = spawn(path, chromiumFlags(this.profile, headless), {
       // In a group of its own, Ctrl+C leaves it alive for Finally.
       detached: true,
-      env: { ...process.env, TMPDIR: this.profile },
+      // In cron's locale it would lose files with Thai names, and might speak another language.
+      env: { ...process.env, LC_ALL: 'C.UTF-8', LANGUAGE: '', TMPDIR: this.profile },
       stdio: ['ignore', 'ignore', 'pipe', 'pipe', 'pipe'],
     });
     this.input = this.#child.stdio[3] as Writable;

@@ -24,8 +24,10 @@ export async function selectOption(
   wanted: OptionWanted,
 ): Promise<void> {
   const { frames } = step.tab;
+  // A list that depends on the last choice may still hold the options of the one before.
+  await settle(step);
   await withInput(step, frames.main, async () => {
-    const selected = await perform(step, target, 'selectOption', wanted);
+    const selected = await perform(renewed(step), target, 'selectOption', wanted);
     frames.lastUsed = selected.frame;
     await requireTaken(renewed(step, 0), target, selected);
   });
@@ -38,10 +40,9 @@ export async function choose(
   wanted: OptionWanted,
   search: Search | undefined,
 ): Promise<void> {
-  // A list that depends on the last choice may still hold the options of the one before.
-  await settle(step);
-  const { done: state, steps } = await perform(renewed(step), target, 'dropdownState');
+  const { done: state, steps } = await perform(step, target, 'dropdownState');
   if (state === 'native') return selectOption(renewed(step), target, wanted);
+  await settle(step);
   if (state === 'closed') await click(renewed(step), target);
   const inFrame = (css: string): Target => besideTarget(target, steps.length, css);
   if (search) await typeText(renewed(step), search.field ?? inFrame(SEARCH_FIELD), search.text);

@@ -1,5 +1,6 @@
 import type { Channel } from './channel.ts';
 import { Frame } from './frame.ts';
+import { isBareStatus } from './navigation-errors.ts';
 
 /** Keeps a tab's frames up to date from the events of its channels. */
 export class FrameTree {
@@ -50,12 +51,13 @@ export class FrameTree {
       if (!frame) return;
       // A download or a 204 leaves the old document; any other failure brings an error page.
       if (canceled) frame.navigation = undefined;
-      else frame.response.error = errorText;
+      else if (!isBareStatus(errorText)) frame.response.error = errorText;
     });
     channel.on('Page.frameNavigated', ({ frame: { id, parentId, unreachableUrl } }) => {
       if (!parentId && id === this.main.id) this.#removeChildren();
-      frameOf(id).enterDocument(channel);
-      frameOf(id).unreachableUrl = unreachableUrl;
+      const frame = frameOf(id);
+      frame.enterDocument(channel);
+      frame.unreachableUrl = frame.response.error ? unreachableUrl : undefined;
     });
     channel.on('Page.navigatedWithinDocument', ({ frameId }) => {
       const frame = frameOf(frameId);

@@ -1,28 +1,43 @@
-const NUMBER = /^[-+]?(?:\d[\d,]*)?\.?\d+$/;
+const NUMBER = /^-?(?:\d[\d,]*)?\.?\d+$/;
+const LETTERS_AND_DIGITS = /[\p{L}\p{M}\p{N}]/gu;
+const AROUND_A_NUMBER = /^[\p{L}\p{Sc}\s]+|[\p{L}\p{Sc}\s%]+$/gu;
+const GROUPED_BY_POINTS = /^\d{1,3}(?:\.\d{3})+$/;
 
 /**
  * Whether a field that shows `holds` has all that was typed. It may have dressed it up, as
  * `081-234-5678` or `1,200.00`, or changed its case; it may not have lost any of it.
  */
-export function keepsText(typed: string, holds: string): boolean {
-  const [wanted, kept] = [typed.trim(), holds.trim()];
+export function keepsText(typed: string, holds: string, heldBefore: string): boolean {
+  const [wanted, kept] = [typed.trim().toLowerCase(), holds.trim().toLowerCase()];
   if (wanted === kept) return true;
-  // An empty mask shows its pattern, as in `(___) ___` or `0.00`.
-  if (wanted === '') return !/[\p{L}1-9]/u.test(kept) || /^[\W_dmy]*$/i.test(kept);
-  if (NUMBER.test(wanted) && isSameNumber(wanted, kept)) return true;
+  // An empty mask shows its pattern, as in `(___) ___`, `dd/mm/yyyy` or `0.00`.
+  if (wanted === '') return !/[\p{L}1-9]/u.test(kept.replace(/dd|mm|yy/g, ''));
+
+  const amount = kept.replace(AROUND_A_NUMBER, '');
+  if (NUMBER.test(wanted) && NUMBER.test(amount)) return isSameNumber(wanted, amount);
   if (wanted.startsWith(kept)) return false;
+
   // Without its sign or its point, a number is another number.
-  const matters = NUMBER.test(wanted) ? /[\d.-]/g : /[\p{L}\p{M}\p{N}]/gu;
-  return isSubsequence(wanted.toLowerCase().match(matters) ?? [], kept.toLowerCase());
+  const matters = NUMBER.test(wanted) ? /[\d.-]/g : LETTERS_AND_DIGITS;
+  const characters = wanted.match(matters) ?? [];
+  if (holds !== heldBefore) return isSubsequence(characters, kept);
+  // The old text may hold the new by chance, as 'Bangkok Noi' does 'Bangkok'.
+  return significant(kept).endsWith(significant(wanted)) && isSubsequence(characters, kept);
 }
 
+function significant(text: string): string {
+  return text.match(LETTERS_AND_DIGITS)?.join('') ?? '';
+}
+
+/** Zeros may be added at either end, but those in front of an id may not be dropped. */
 function isSameNumber(wanted: string, kept: string): boolean {
-  const plain = (text: string): string =>
-    text
-      .replace(/[^\d.-]/g, '')
-      .replace(/(\.\d*?)0+$/, '$1')
-      .replace(/\.$/, '');
-  return plain(wanted) === plain(kept);
+  if (GROUPED_BY_POINTS.test(kept) && kept.replaceAll('.', '') === wanted) return true;
+  const [plainWanted, plainKept] = [plainNumber(wanted), plainNumber(kept)];
+  return plainWanted.padStart(plainKept.length, '0') === plainKept;
+}
+
+function plainNumber(text: string): string {
+  return text.replaceAll(',', '').replace(/\.0*$|(\.\d*?)0+$/, '$1');
 }
 
 function isSubsequence(characters: string[], text: string): boolean {

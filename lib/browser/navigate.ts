@@ -6,7 +6,7 @@ import type { Browser } from './browser.ts';
 import { Deadline, TIME_UP } from './deadline.ts';
 import { placeOf } from './evidence.ts';
 import { type LoadStage, unlessGone } from './frame.ts';
-import { navigationFailed } from './navigation-errors.ts';
+import { isBareStatus, navigationFailed } from './navigation-errors.ts';
 import { runStep, sessionOf } from './run-step.ts';
 import { BrowserSession } from './session.ts';
 import { DEFAULT_TIMEOUT_MS, SESSION_NAME } from './settings.ts';
@@ -76,15 +76,13 @@ async function navigate(first: WebStep, url: string, stage: LoadStage): Promise<
   const documentsBefore = main.documents;
   requests.watching = true;
   step.browser.dialogs.accepting = false;
-  const { errorText, loaderId, isDownload } = await requestPage(step, url);
-  if (isDownload)
-    return {
-      ...(await answered(step, placeOf(step.browser, step.tab))),
-      status: main.response.status,
-    };
+  const answer = await step.deadline.race(channel.send('Page.navigate', { url }));
+  if (answer === TIME_UP) throw noResponse(step, url);
+  const { errorText, loaderId, isDownload } = answer;
+  if (isDownload) return resultOf(step);
 
   const hasArrived = (): boolean => main.documents > documentsBefore;
-  if (errorText) {
+  if (errorText && !isBareStatus(errorText)) {
     // Until Chromium's error page is there, it could cancel the next step's navigation.
     if (!errorText.includes('ABORTED')) await until(step, hasArrived);
     throw navigationFailed(url, { status: main.response.status, error: errorText });
@@ -95,23 +93,11 @@ async function navigate(first: WebStep, url: string, stage: LoadStage): Promise<
   }
   if (stage !== 'commit') await settle(step, loaderId ? stage : 'commit');
   if (main.unreachableUrl) throw navigationFailed(main.unreachableUrl, main.response);
-  if (channel.ended) throw channel.ended;
-  return { ...(await placeNow(step)), status: main.response.status };
+  return resultOf(step);
 }
 
-async function requestPage(
-  step: WebStep,
-  url: string,
-): Promise<{ errorText?: string; loaderId?: string; isDownload?: boolean }> {
-  try {
-    const answer = await step.deadline.race(step.tab.channel.send('Page.navigate', { url }));
-    if (answer === TIME_UP) throw noResponse(step, url);
-    return answer;
-  } catch (thrown) {
-    // After a stop signal, Finally needs a page that answers.
-    step.tab.channel.post('Page.stopLoading');
-    throw thrown;
-  }
+async function resultOf(step: WebStep): Promise<ValueMap> {
+  return { ...(await placeNow(step)), status: step.tab.frames.main.response.status };
 }
 
 export async function placeNow(step: WebStep): Promise<{ url: string; title: string }> {

@@ -61,10 +61,6 @@ const CAUSES: [RegExp, ErrorFacts][] = [
     { rootCause: 'Chromium never connects to that port.', fix: 'Serve the site on another one.' },
   ],
   [
-    /RESPONSE_CODE_FAILURE/,
-    { rootCause: 'The server answered with an error status and no page.', fix: CHECK_THE_SITE },
-  ],
-  [
     /ABORTED/,
     {
       rootCause: 'The server sent no page to show, or the old page went elsewhere at that moment.',
@@ -72,6 +68,11 @@ const CAUSES: [RegExp, ErrorFacts][] = [
     },
   ],
 ];
+
+/** Only full Chromium calls a 404 with no body a failure. Like any other, it gives a status. */
+export function isBareStatus(errorText: string): boolean {
+  return errorText.includes('HTTP_RESPONSE_CODE_FAILURE');
+}
 
 export function navigationFailed(url: string, { status, error }: Frame['response']): KinenixError {
   const reasons = [status && `status ${status}`, error].filter(Boolean).join(', ');

@@ -65,7 +65,7 @@ export interface Jobs {
   isChecked(): boolean;
   focus(): null;
   /** Focuses a field and selects its text, or sets a field such as a date, which takes no keys. */
-  beginTyping(text: string): { isPassword: boolean; needsKeys: boolean };
+  beginTyping(text: string): { isPassword: boolean; needsKeys: boolean; held: string };
   /** Also remembers the control, whose list `aimAtOption` looks in. */
   dropdownState(): 'native' | 'open' | 'closed';
   selectOption(wanted: OptionWanted): null;

@@ -30,7 +30,11 @@ export async function runStep<Result>(
   try {
     return await work({ context, browser, tab, deadline });
   } catch (thrown) {
-    if (context.signal.aborted) throw context.signal.reason;
+    if (context.signal.aborted) {
+      // Finally needs a page that answers, which one that awaits a navigation does not.
+      tab.channel.post('Page.stopLoading');
+      throw context.signal.reason;
+    }
     throw withDialogs(thrown instanceof DocumentGone ? pageReplaced() : thrown, browser);
   } finally {
     if (browser.dialogs.current.length > 0) context.note({ dialogs: browser.dialogs.current });

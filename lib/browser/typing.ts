@@ -36,7 +36,7 @@ async function tryTyping(step: WebStep, target: Target, text: string): Promise<T
   }
   const isWhole = field.isPassword
     ? typed.holds.length >= text.length
-    : keepsText(text, typed.holds);
+    : keepsText(text, typed.holds, field.held);
   if (!isWhole) throw textNotKept(target, text, typed);
   return withOutcome(begun, { done: null });
 }

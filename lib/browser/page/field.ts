@@ -69,7 +69,7 @@ export function beginTyping(element: Element, text: string): JobResult<'beginTyp
   else getSelection()?.selectAllChildren(field);
   listenForTyping();
   typing = example ? undefined : { field, outcome: Promise.withResolvers(), state: 'awaited' };
-  return { isPassword: type === 'password', needsKeys: !example };
+  return { isPassword: type === 'password', needsKeys: !example, held: shownText(field) };
 }
 
 export function typingOutcome(): Promise<Typed> {

@@ -1,0 +1,104 @@
+import { logged, page, SOON, scenarios, slow, web } from './scenarios.ts';
+
+const { scenario, run } = scenarios({
+  routes: { '/slow': slow(150), '/next': slow(100, page('<h1>Next</h1>')) },
+  vars: { nothing: '' },
+});
+
+const BRANDS = `<select onchange="log(this.value)"><option value="">Choose</option>
+  <option value="h">HONDA</option><option value="m"> Mercedes-Benz </option><option value="c">Citroën</option>
+  <option value="c1">City Sedan</option><option value="c2">City Hatchback</option><option value="c3">City</option>
+  <option value="r1">ข้าว</option><option value="r2">ขาว</option><option value="x" disabled>SAAB</option></select>`;
+
+scenario('select_option takes a value, a text or an index', BRANDS, [
+  web.select_option('select', { value: 'h' }),
+  web.select_option('select', { text: 'Mercedes-Benz' }),
+  web.select_option('select', { index: 3 }),
+  web.select_option('select', { label_text: 'City' }),
+  web.select_option('select', { value: 'HONDA' }),
+  web.get_text('select').gives('HONDA'),
+  logged('h m c c3 h'),
+]);
+
+scenario('a miss lists the options, and changes nothing', `${BRANDS}<p>Text</p>`, [
+  web
+    .select_option('select', { text: 'HONDAA', ...SOON })
+    .fails('OptionNotFound', /offers: Choose, HONDA, Mercedes-Benz/, /did you mean 'HONDA'/),
+  web.select_option('select', { value: 'z', ...SOON }).fails('OptionNotFound', /h \(HONDA\)/),
+  web.select_option('select', { index: 10, ...SOON }).fails('OptionNotFound', /at index 10/),
+  web.select_option('select', { text: 'SAAB', ...SOON }).fails('OptionDisabled'),
+  web.select_option('select', { text: '${nothing}' }).fails('InvalidParameter'),
+  web.choose('select', { option: '${nothing}', exact: false }).fails('InvalidParameter'),
+  web.select_option('p', { text: 'A' }).fails('WrongElement', /web.choose/),
+  logged(null),
+]);
+
+scenario('choose prefers an exact name, and never guesses between two', BRANDS, [
+  web.choose('select', { option: 'City', match: 'contains' }),
+  web.choose('select', { option: 'mercedes benz', match: 'loose' }),
+  web.choose('select', { option: 'CITROEN', match: 'loose' }),
+  web.choose('select', { option: 'ขาว ', match: 'loose' }),
+  web.choose('select', { option: 'hatch', exact: false }),
+  web.choose('select', { option: 'honda', ...SOON }).fails('OptionNotFound'),
+  web.choose('select', { option: 'ity', match: 'contains' }).fails('OptionAmbiguous', /City Sedan/),
+  logged('c3 m c r2 c2'),
+]);
+
+scenario('loose fails on two hits', '<select><option>CR-V<option>CRV</select>', [
+  web.choose('select', { option: 'cr v', match: 'loose' }).fails('OptionAmbiguous', /CR-V, CRV/),
+]);
+
+scenario(
+  'a list that depends on another is waited for, even when its old options would do',
+  `<select id="brand"><option>A<option>B</select>
+  <select id="model"><option>None<option value="old">Other</select><script>
+    brand.onchange = async () => {
+      await fetch('/slow');
+      model.innerHTML = '<option>None<option value="new">Other';
+    };
+    model.onchange = () => log(model.value);
+  </script>`,
+  [
+    web.select_option('#brand', { text: 'B' }),
+    web.select_option('#model', { text: 'Other' }),
+    logged('new'),
+  ],
+);
+
+scenario(
+  'a list that sets itself back fails, and one that navigates is followed',
+  `<select id="stuck" onchange="this.selectedIndex = 0"><option>A<option>B</select>
+  <select id="jump" onchange="location = '/next'"><option>A<option>B</select><h1>Old</h1>`,
+  [
+    web.select_option('#stuck', { text: 'B' }).fails('OptionNotTaken'),
+    web.select_option('#jump', { text: 'B' }),
+    web.get_text('h1').gives('Next'),
+  ],
+);
+
+const ARIA = `<ul role="listbox"><li role="option" onclick="log('wrong')">Pear</li></ul>
+  <button role="combobox" id="box" aria-controls="list" aria-expanded="false">Fruit</button>
+  <div id="panel" hidden><input id="filter"><ul id="list" role="listbox"></ul></div><script>
+    const show = (isOpen) => { panel.hidden = !isOpen; box.ariaExpanded = isOpen };
+    const fill = (names) => { list.innerHTML = names.map((name) => '<li role="option">' + name).join('') };
+    box.onclick = () => { show(panel.hidden); fill(['Apple', 'Pear', 'Inert']) };
+    filter.oninput = async () => fill([await (await fetch('/slow?' + filter.value + 'fruit')).text()]);
+    list.onclick = ({ target }) => {
+      if (target.textContent === 'Inert') return;
+      log(box.textContent = target.textContent);
+      show(false);
+    };
+  </script>`;
+
+scenario("choose opens an ARIA dropdown, and looks only in that one's list", ARIA, [
+  web.choose('text=Fruit', { option: 'Pear' }),
+  web
+    .choose('#box', { option: 'Plum', ...SOON })
+    .fails('OptionNotFound', /offers: Apple, Pear, Inert\./),
+  web.choose('#box', { option: 'Inert', ...SOON }).fails('OptionNotTaken'),
+  web.choose('#box', { option: 'Apple' }),
+  web.choose('#box', { option: 'Starfruit', search_text: 'Star', search_selector: '#filter' }),
+  logged('Pear Apple Starfruit'),
+]);
+
+run();

@@ -1,0 +1,109 @@
+import { chromium } from 'playwright-core';
+import { findChromium } from '../../lib/browser/find-chromium.ts';
+import { fixture, logged, SOON, scenarios, web } from './scenarios.ts';
+
+const PAGE = fixture('selectors.html');
+const SELECTORS = fixture('selectors.txt').trim().split('\n');
+
+/** The marks of the elements that Playwright picks for each selector, in its order. */
+async function askPlaywright() {
+  await using browser = await chromium.launch({
+    executablePath: findChromium(true, process.env).path,
+  });
+  const page = await browser.newPage();
+  await page.setContent(`<!doctype html>${PAGE}`);
+  const marksOf = (elements) => elements.map((element) => element.dataset.mark);
+  return await Promise.all(SELECTORS.map((each) => page.locator(each).evaluateAll(marksOf)));
+}
+
+const NAMES = [
+  "O'Brien >> x",
+  'a"b\'c',
+  'back\\slash',
+  '"quoted"',
+  '/a.c/',
+  'x"], p, [a="',
+  'ก, ข)',
+];
+
+const { scenario, run } = scenarios({
+  vars: { names: NAMES, nothing: '', button: 'p >> text="Go"', id: 7, index: -1 },
+});
+
+for (const [index, marks] of (await askPlaywright()).entries()) {
+  const selector = SELECTORS[index];
+  const markAt = (nth) =>
+    web.get_attribute(`${selector} >> nth=${nth}`, { attribute: 'data-mark', timeout: 0 });
+  scenario(`${selector} picks what Playwright picks`, PAGE, [
+    ...marks.map((mark, nth) => markAt(nth).gives(mark)),
+    web.wait_for(`${selector} >> nth=${marks.length}`, { state: 'detached', timeout: 0 }),
+  ]);
+}
+
+const FORMS = [
+  'text=NAME',
+  'text="NAME"',
+  "text='NAME' >> nth=0",
+  'text=/^NAME$/',
+  'button:has-text("NAME")',
+  "button:not(:text-is('decoy')):text-is('NAME')",
+  "[title='NAME']",
+  '//button[.="NAME"]',
+  "//button[@title='NAME']",
+  "role=button[name='NAME']",
+];
+
+scenario(
+  'a value in quotes or after text= stays text',
+  `<body><p>decoy abc</p><script>
+    for (const [id, name] of ${JSON.stringify(NAMES)}.entries()) {
+      document.body.append(Object.assign(document.createElement('button'), { id, title: name, textContent: name }));
+    }
+  </script>`,
+  NAMES.flatMap((_name, index) =>
+    FORMS.map((form) => {
+      const selector = form.replace('NAME', () => `\${names[${index}]}`);
+      return web.get_attribute(selector, { attribute: 'id', ...SOON }).gives(`${index}`);
+    }),
+  ),
+);
+
+scenario(
+  'anywhere else it works as written',
+  `<p id="row-7" onclick="log(7)">Row</p><p onclick="log('go')">Go</p>`,
+  [
+    web.click('${button}'),
+    web.click('#row-${id}'),
+    web.click('p >> nth=${index}'),
+    logged('go 7 go'),
+  ],
+);
+
+const BAD_SELECTORS = [
+  'p[',
+  'p)',
+  'p:nonsense',
+  '#none >> p:nonsense',
+  'p:not(:nonsense)',
+  'p >',
+  'p >> ',
+  'p,',
+  "p[a='b]",
+  '//p[',
+  '//p/nonsense()',
+  'p >> nth=x',
+  'name=city',
+  'text=/(/',
+  'role=button[nam="x"]',
+  'p:has-text(Go)',
+  'text=${nothing}',
+  'tr:has-text("${nothing}")',
+];
+
+scenario(
+  'a bad selector is named as one',
+  '<p>Go</p>',
+  BAD_SELECTORS.map((selector) => web.click(selector).fails('InvalidSelector')),
+);
+
+run();

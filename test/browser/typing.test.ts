@@ -1,0 +1,173 @@
+import * as assert from 'uvu/assert';
+import { logged, page, SOON, scenarios, slow, web } from './scenarios.ts';
+
+const { scenario, run } = scenarios({
+  routes: { '/sent': slow(100, page('<h1>Sent</h1>')) },
+  vars: { nothing: '' },
+});
+
+const typed = (selector, text, holds = text) => [
+  web.type(selector, { text }),
+  web.get_text(selector).gives(holds),
+];
+
+scenario(
+  'typing replaces the old value, with trusted events, in any script',
+  `<input value="old" oninput="log(event.isTrusted)"><textarea>old</textarea>
+  <div contenteditable><b>old</b> text</div>`,
+  [
+    ...typed('input', 'น้ำพริก 🌶 "x"'),
+    ...typed('textarea', 'one\ntwo'),
+    ...typed('div', 'new'),
+    ...typed('input', '${nothing}', ''),
+    ...typed('input', '${nothing}', ''),
+    logged('true true'),
+  ],
+);
+
+scenario(
+  'date, time and their like take ISO values',
+  `<input id="d" type="date" onchange="log(this.value)"><input id="t" type="time">
+  <input id="dt" type="datetime-local"><input id="r" type="range" max="10"><input id="c" type="color">`,
+  [
+    ...typed('#d', '2027-01-31'),
+    ...typed('#t', '14:30'),
+    ...typed('#dt', '2027-01-31 14:30', '2027-01-31T14:30'),
+    ...typed('#r', '7'),
+    ...typed('#c', '#AA0000', '#aa0000'),
+    web.type('#d', { text: '31/01/2027' }).fails('ValueRefused', /2027-01-31/),
+    web.type('#r', { text: '11' }).fails('ValueRefused'),
+    web.get_text('#d').gives('2027-01-31'),
+    logged('2027-01-31'),
+  ],
+);
+
+scenario(
+  'a field that keeps less than was typed fails the step',
+  `<input id="short" maxlength="5"><input id="number" type="number">
+  <input id="digits" oninput="this.value = this.value.replace(/\\D/g, '')">
+  <input id="deaf" value="old" onbeforeinput="return false">
+  <input id="back" value="1200" oninput="queueMicrotask(() => { this.value = '1200' })">
+  <input id="pin" type="password" maxlength="4">`,
+  [
+    web.type('#short', { text: '1234567' }).fails('TextNotKept', /at most 5 characters/),
+    web.type('#short', { text: 'abcde!' }).fails('TextNotKept'),
+    web.type('#number', { text: '12abc' }).fails('TextNotKept'),
+    web.type('#digits', { text: '12.5' }).fails('TextNotKept'),
+    web.type('#digits', { text: '-5' }).fails('TextNotKept'),
+    web.type('#deaf', { text: 'new' }).fails('TextNotKept'),
+    web.type('#deaf', { text: '${nothing}' }).fails('TextNotKept'),
+    web.type('#back', { text: '12' }).fails('TextNotKept'),
+    web.type('#pin', { text: '135790' }).fails('TextNotKept'),
+  ],
+);
+
+scenario(
+  'a field may dress the text up',
+  `<input id="upper" oninput="this.value = this.value.toUpperCase()">
+  <input id="money" oninput="this.value = Number(this.value).toLocaleString('en')">
+  <input id="digits" oninput="this.value = this.value.replace(/\\D/g, '')">`,
+  [
+    ...typed('#upper', 'ab-1', 'AB-1'),
+    ...typed('#money', '1200.50', '1,200.5'),
+    ...typed('#digits', '081-234 5678', '0812345678'),
+  ],
+);
+
+scenario(
+  'what takes no text says why',
+  `<input id="fixed" readonly><input id="off" disabled><input id="box" type="checkbox"><p>Text</p>
+  <input id="shy" onfocus="this.blur()">`,
+  [
+    web.type('#fixed', { text: 'a', ...SOON }).fails('ElementReadOnly'),
+    web.type('#off', { text: 'a', ...SOON }).fails('ElementDisabled'),
+    web.type('#shy', { text: 'a', ...SOON }).fails('ElementNotFocusable'),
+    web.type('#box', { text: 'a' }).fails('WrongElement'),
+    web.type('p', { text: 'a' }).fails('WrongElement'),
+    web.type('${nothing}', { text: 'a' }).fails('InvalidParameter', /empty/),
+  ],
+);
+
+scenario(
+  'text never goes into a field that steals the focus',
+  `<input id="mine"><input id="thief"><script>
+    mine.addEventListener('focus', () => setTimeout(() => thief.focus()), { once: true });
+  </script>`,
+  [...typed('#mine', 'hello'), web.get_text('#thief').gives('')],
+);
+
+scenario(
+  'passwords and secrets stay out of the records',
+  `<input id="pass" type="password" oninput="echo.textContent = 'got ' + this.value">
+  <input id="key" oninput="echo.textContent = 'got ' + this.value"><p id="echo"></p>`,
+  [
+    web.type('#pass', { text: 'hunter-two' }),
+    web.get_text('#echo').notes(/^"got \*{4}"$/),
+    web.type('#key', { text: 'sesame-open', secret: true }),
+    web.get_text('#echo').checking(({ result, log, stdout, stderr }) => {
+      assert.is(result, 'got sesame-open');
+      assert.not.match(JSON.stringify([log, stdout, stderr]), /hunter|sesame/);
+    }),
+  ],
+);
+
+scenario(
+  'text that sends its form is followed to the next page',
+  `<form action="/sent"><input oninput="this.form.submit()"></form>`,
+  [web.type('input', { text: '123456' }), web.get_text('h1', SOON).gives('Sent')],
+);
+
+scenario(
+  'keys come with their codes and modifiers',
+  `<input id="a" value="abc" onkeydown="log(event.code + ':' + event.keyCode)"><input id="b">`,
+  [
+    web.press({ key: 'Control+A', selector: '#a' }),
+    web.press({ key: 'shift+x' }),
+    web.press({ key: '+' }),
+    web.press({ key: 'Tab' }),
+    web.press({ key: 'ก' }),
+    web.get_text('#a').gives('X+'),
+    web.get_text('#b').gives('ก'),
+    logged('ControlLeft:17 KeyA:65 ShiftLeft:16 KeyX:88 Equal:187 Tab:9'),
+    web.press({ key: 'Entre' }).fails('InvalidParameter', /did you mean 'Enter'/),
+  ],
+);
+
+scenario('Enter sends a form, and is followed', `<form action="/sent"><input></form>`, [
+  web.press({ key: 'Enter', selector: 'input' }),
+  web.get_text('h1', SOON).gives('Sent'),
+]);
+
+scenario(
+  'a label finds its control in every way that forms are written',
+  `<label for="first">First Name</label><input id="first">
+  <label>Name: * <input id="name"></label>
+  <label>Brand <select id="brand"><option>Name</option></select></label>
+  <input id="aria" aria-label="Search"><b id="heading">ที่อยู่</b><p><input id="other"><input id="by" aria-labelledby="heading">
+  <label>Username <input id="user"></label><label>Your e-mail address <input id="mail"></label>
+  <table><tr><td>Amount</td><td><input type="hidden"><input id="amount"></td></tr></table>
+  <p>From <input id="from"> To <input id="to"></p>
+  <p><input type="radio" id="red"> Red <input type="radio" id="blue"> Blue</p>
+  <p>Cat <input type="radio" id="cat"> Dog <input type="radio" id="dog"></p>
+  <button id="save">Save</button><input id="last">`,
+  [
+    ...Object.entries({
+      'first name': 'first',
+      Name: 'name',
+      Brand: 'brand',
+      Search: 'aria',
+      ที่อยู่: 'by',
+      'E-mail': 'mail',
+      Amount: 'amount',
+      To: 'to',
+      Red: 'red',
+      Blue: 'blue',
+      Cat: 'cat',
+      Dog: 'dog',
+      Save: 'save',
+    }).map(([label, id]) => web.get_attribute({ label, attribute: 'id' }).gives(id)),
+    web.type({ label: 'User', text: 'a', ...SOON }).fails('ElementNotFound', /Username/),
+  ],
+);
+
+run();
