@@ -1,7 +1,7 @@
 import { KinenixError } from './errors.ts';
 import type { Parameter } from './parameter.ts';
 import { didYouMean } from './suggest.ts';
-import { describeValue, isBlank, isMap, toSwitch, toText, type Value } from './value.ts';
+import { describeValue, isBlank, isEmpty, isMap, toSwitch, toText, type Value } from './value.ts';
 
 const PLAIN_NUMBER = /^[-+]?(?:\d+(?:\.\d*)?|\.\d+)$/;
 
@@ -62,14 +62,16 @@ function convert(name: string, parameter: Parameter, given: Value): Value {
     case 'integer': {
       const number = toNumber(given) ?? refuse('a number');
       if (parameter.type === 'integer' && !Number.isInteger(number)) refuse('a whole number');
-      if (number < (parameter.minimum ?? -Infinity))
+      if (number < (parameter.minimum ?? -Infinity)) {
         refuse(`a number of ${parameter.minimum} or more`);
+      }
       return number;
     }
     case 'boolean':
       return toSwitch(given) ?? refuse('true or false');
     case 'list':
-      return Array.isArray(given) ? given : [given];
+      if (Array.isArray(given)) return given;
+      return isEmpty(given) ? [] : [given];
     case 'object':
       return isMap(given) ? given : refuse('an object such as {"name": "value"}');
     case 'any':

@@ -2,18 +2,11 @@ import { KinenixError } from '../core/errors.ts';
 import { explainError } from '../core/explain-error.ts';
 import { sleep } from '../core/sleep.ts';
 import type { Value } from '../core/value.ts';
+import { NEVER_RETRIED, RETRY_SETTINGS } from '../flow/retry-settings.ts';
 import { evaluateArguments } from './arguments.ts';
 import { createContext } from './context.ts';
 import type { ActiveStep } from './state.ts';
 import { announce } from './step-records.ts';
-
-const RETRY_SETTINGS = {
-  max_retries: { type: 'integer', minimum: 0, default: 0, help: 'Tries after the first' },
-  retry_interval: { type: 'number', minimum: 0, default: 1, help: 'Seconds between tries' },
-} as const;
-
-/** Trying these again would repeat sub-steps that have already done their work. */
-const NEVER_RETRIED = ['logic.if', 'logic.loop', 'flow.return'];
 
 /**
  * Runs a step's action until it succeeds or its retries are spent, and returns its result.

@@ -17,7 +17,7 @@ export async function createFailure(active: ActiveStep, error: KinenixError): Pr
 
   const facts: FailureFacts = {
     exception: error.name,
-    root_cause: redactor.text(error.rootCause ?? error.message),
+    root_cause: redactor.text(rootCauseOf(active, error, fate)),
     suggested_fix: redactor.text(error.fix ?? 'No fix is known; start from the message.'),
     ...(fate.handled === 'retried' ? NO_EVIDENCE : await captureEvidence(site, seq)),
     handled: fate.handled,
@@ -27,6 +27,14 @@ export async function createFailure(active: ActiveStep, error: KinenixError): Pr
   const original = errorVariable(active, error, facts);
   const message = chooseMessage(active, fate, original);
   return { ...fate, error, message, facts, variable: { ...original, message }, seq };
+}
+
+/** A stop that overrules a step's retries or `on_error` would otherwise show in no record. */
+function rootCauseOf(failing: ActiveStep, error: KinenixError, { handled }: Fate): string {
+  const cause = error.rootCause ?? error.message;
+  const stop = outwardFrom(failing).find(({ site }) => site.stops.any.aborted)?.site.stops.any;
+  if (handled !== 'stopped' || !stop || stop.reason === error) return cause;
+  return `It was neither retried nor handled: ${stop.reason.message}. ${cause}`;
 }
 
 function errorVariable(active: ActiveStep, error: KinenixError, facts: FailureFacts): ValueMap {

@@ -20,8 +20,9 @@ export async function runSteps(steps: readonly Step[], site: Site): Promise<Jump
 
 async function runStep(step: Step, site: Site): Promise<Jump | undefined> {
   const active = beginStep(step, site);
-  if (performance.now() - site.run.lastYieldMs > LONGEST_WITHOUT_YIELD_MS)
+  if (performance.now() - site.run.lastYieldMs > LONGEST_WITHOUT_YIELD_MS) {
     await yieldTurn(site.run);
+  }
 
   try {
     site.stops.any.throwIfAborted();
@@ -47,10 +48,8 @@ async function runStep(step: Step, site: Site): Promise<Jump | undefined> {
 /** Ends a step with a failure of its own. */
 export async function failStep(active: ActiveStep, error: KinenixError): Promise<Jump | undefined> {
   active.retriesLeft = 0;
-  const failure = await createFailure(
-    active,
-    fallbackLoops(active) ? loopError(active, error) : error,
-  );
+  const isCircle = fallbackLoops(active) && !active.site.stops.any.aborted;
+  const failure = await createFailure(active, isCircle ? loopError(active, error) : error);
   recordFailure(active, failure);
   publishError(active, failure);
   return afterFailure(active, failure);
@@ -106,9 +105,12 @@ function loopError({ step }: ActiveStep, error: KinenixError): KinenixError {
   );
 }
 
-function runFallback(failed: Step, site: Site): Promise<Jump | undefined> {
+async function runFallback(failed: Step, site: Site): Promise<Jump | undefined> {
   const id = failed.error_handler?.fallback_step_id ?? '';
   const fallback = site.frame.file.stepsById.get(id);
   if (!fallback) throw new Error(`validation let the unknown fallback ${id} through`);
-  return runStep(fallback, { ...site, fallbacks: [...site.fallbacks, failed.id, id] });
+  const jump = await runStep(fallback, { ...site, fallbacks: [...site.fallbacks, failed.id, id] });
+  // A fallback that is written in a loop may stand in for a step that is in none.
+  const leavesLoop = jump?.leave === 'loop' || jump?.leave === 'item';
+  return leavesLoop && site.boundItems.length === 0 ? undefined : jump;
 }

@@ -1,15 +1,8 @@
-import type { Parameter } from '../core/parameter.ts';
 import { checkLiteral } from './check-parameters.ts';
 import { ON_ERROR_VALUES, type Step } from './compiled.ts';
 import type { Reporter } from './findings.ts';
 import { handlerLine, type ParsedFlow } from './parsed-flow.ts';
-
-const RETRY_KEYS = {
-  max_retries: { type: 'integer', minimum: 0, help: '' },
-  retry_interval: { type: 'number', minimum: 0, help: '' },
-} as const satisfies Record<string, Parameter>;
-
-const NEVER_RETRIED = ['logic.if', 'logic.loop', 'flow.return'];
+import { NEVER_RETRIED, RETRY_SETTINGS } from './retry-settings.ts';
 
 export function checkHandler(
   step: Step,
@@ -31,7 +24,7 @@ export function checkHandler(
     const value = handler[key];
     if (value === undefined) continue;
     const line = handlerLine(parsed, step, key);
-    checkLiteral(key, RETRY_KEYS[key], value, line, report);
+    checkLiteral(key, RETRY_SETTINGS[key], value, line, report);
     if (NEVER_RETRIED.includes(step.action) && handler.max_retries !== 0) {
       const fix = 'put it on the step that can fail';
       report.warning(line, `'${key}' does nothing on ${step.action}`, fix);

@@ -56,6 +56,25 @@ test('a fallback runs, then the step after the failed one', async () => {
   assert.is(stepNamed(run, 'Rescue').output, 'Try');
 });
 
+test("a fallback's next_item does not end Steps when the failed step is in no loop", async () => {
+  const rescue = fail('Rescue', { id: 'rescue', on_error: 'next_item' });
+  const run = await runFlow(
+    flow({
+      steps: [
+        fail('Try', { fallback_step_id: 'rescue' }),
+        loop('None', { items: {} }, rescue),
+        show('After'),
+      ],
+    }),
+  );
+  assert.equal(trace(run), [
+    'Try: fallback',
+    'Rescue: next_item',
+    'None: success',
+    'After: success',
+  ]);
+});
+
 test('a chain of fallbacks that loops is an error, and repeats no step', async () => {
   const run = await runFlow(
     flow({

@@ -109,4 +109,11 @@ test('--timeout fails Steps whatever their handlers; On Error and Finally run', 
   assert.is(stepNamed(run, 'E').output, 'RunTimeout');
 });
 
+test('a failure whose retries the time limit cut short says so', async () => {
+  const keys = { on_error: 'continue', max_retries: 1, retry_interval: 600 };
+  const run = await runFlow(flow({ steps: [fail('Try', keys)] }), { args: ['--timeout', '1s'] });
+  assert.equal(trace(run), ['Try: stopped']);
+  assert.match(run.log.failure_details.root_cause, 'nor handled: the run reached its time limit');
+});
+
 test.run();
