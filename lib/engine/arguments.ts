@@ -43,7 +43,8 @@ function evaluateArgument(name: string, parameter: Parameter, written: Value, si
   if (parameter.type === 'parts') return evaluateAsParts(name, parameter, written, site);
 
   const given = evaluateValue(written, site);
-  site.run.redactor.learnField(name, given);
+  // `secret: 1` is a switch, and must not hide every 1.
+  if (parameter.type !== 'boolean') site.run.redactor.learnField(name, given);
   site.run.redactor.learnInside(given);
   const value = coerce(name, parameter, given);
   const isPath = parameter.type === 'path' && typeof value === 'string';

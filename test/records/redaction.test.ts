@@ -37,6 +37,14 @@ const HIDDEN_IN_TEXT = {
   'sent Bearer abc-123.x here': 'sent Bearer **** here',
   'ftp://ann:p@ss@host/path': 'ftp://ann:****@host/path',
   'login ann:pass@host': 'login ann:****@host',
+  '- `db_password`: hunter2': '- `db_password`: ****',
+  '?next=%2Fin%3Faccess_token%3Dabc&b=2': '?next=%2Fin%3Faccess_token%3D****&b=2',
+  '{"credentials": {"a": "}", "b": ["c", "d"]}, "n": 1}': '{"credentials": ****, "n": 1}',
+  '"tokens": [\n  "one",\n  "two"\n] end': '"tokens": **** end',
+  'run /password:abc': 'run /password:****',
+  '?card=4111+1111+1111+1111&id=%201103702071811': '?card=[card]&id=%20[thai-id]',
+  '"ID\\n1103702071811"': '"ID\\n[thai-id]"',
+  '4111\u00a01111\u00a01111\u00a01111': '[card]',
   'ID 1-1037-02071-81-1.': 'ID [thai-id].',
   บัตร1103702071811ค่ะ: 'บัตร[thai-id]ค่ะ',
   'scan_1103702071811.pdf': 'scan_[thai-id].pdf',
@@ -65,6 +73,7 @@ test('order numbers, dates, amounts and selectors stay readable', () => {
     '1,234,567.89 0.0812345678',
     'input[type=password] >> a@href @shared/login.md',
     'http://127.0.0.1:8080/path',
+    'could not open https://x.test/reset-password: net::ERR_CONNECTION_REFUSED',
   ];
   for (const text of readable) assert.is(knowing().text(text), text);
   for (let i = 0; i < 200; i++) {
@@ -83,6 +92,30 @@ test('a short secret is hidden alone, and overlapping ones leave no piece', () =
   assert.is(redactor.text('123'), '****');
   assert.is(redactor.text('order 1234'), 'order 1234');
   assert.is(redactor.text('<abcdefghi>'), '<****>');
+});
+
+const RESPELT = [
+  ["p@ss w'rd|{x}", 'p@ss%20w%27rd|{x}'],
+  ['สมชาย ใจดี', '%e0%b8%aa%e0%b8%a1%e0%b8%8a%e0%b8%b2%e0%b8%a2+ใจดี'],
+  ['José Núñez', 'Jos\\u00e9 N\\u00FA\\u00f1ez'],
+  ['abc/def/ghi', 'abc\\/def\\/ghi'],
+  ['say "it" twice', 'say \\\\\\"it\\\\\\" twice'],
+  ["Tom & <Jerry's>", 'Tom &amp; &lt;Jerry&#x27;s&gt;'],
+  ['CORP\\nancy&co', 'CORP%5Cnancy&co'],
+  ['Somchai  Jaidee\nBangkok', 'SOMCHAI JAIDEE BANGKOK'],
+  ['./keys//the-key.pem', 'keys/the-key.pem'],
+  ['https://X.test:443/magic/a b', 'x.test/magic/a%20b'],
+];
+
+test('a secret is hidden as a browser, a server or a path spells it', () => {
+  for (const [secret, spelling] of RESPELT) {
+    assert.is(knowing(secret).text(`İ%20  « ${spelling} »\\n.`), 'İ%20  « **** »\\n.', spelling);
+  }
+});
+
+test('a short secret in another case is an ordinary word', () => {
+  const redactor = knowing('Will', 'a-longer-secret');
+  assert.is(redactor.text('Will will fail'), '**** will fail');
 });
 
 test("the shell's PWD is no secret, but a PWD in .env is", () => {
@@ -113,6 +146,22 @@ test('property: a known secret survives in no encoding', () => {
   fc.assert(
     fc.property(secrets, fc.constantFrom(...encodings), (secret, encode) => {
       assert.is(knowing(secret).text(`« ${encode(secret)} »`), '« **** »');
+    }),
+    SEEDED,
+  );
+});
+
+test('property: a secret in a query is hidden, whichever of its characters are escaped', () => {
+  const characters = fc.array(fc.tuple(fc.constantFrom(...'aZ9 +&\'"\\/|éก😀'), fc.boolean()));
+  const percent = (text) => Buffer.from(text).toString('hex').replace(/../g, '%$&');
+  fc.assert(
+    fc.property(characters, (pairs) => {
+      const secret = pairs.map(([character]) => character).join('');
+      const sent = pairs.map(([character, escaped]) => (escaped ? percent(character) : character));
+      assert.is(
+        knowing(`S3cr${secret}3t-x`).text(`?q=S3cr${sent.join('')}3t-x&n=1`),
+        '?q=****&n=1',
+      );
     }),
     SEEDED,
   );

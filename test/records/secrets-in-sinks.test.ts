@@ -5,7 +5,7 @@ import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { call, fail, flow, loop, show, step } from '../support/flow-text.ts';
 import { stepNamed } from '../support/trace.ts';
-import { runFlow } from '../support/workspace.ts';
+import { eventually, runFlow, workspace } from '../support/workspace.ts';
 
 const PLANTED = {
   readFromDotenv: 'plain-name "in" dotenv',
@@ -116,12 +116,52 @@ test('none waits in the outbox either', async () => {
 });
 
 test('a flow that is refused shows no secret from its source lines', async () => {
+  const mail = { to: 'x', smtp_pasword: 'planted-1', smtp_password: 'two planted-2 ${' };
   const run = await runFlow(
-    flow({ steps: [step('Mail', 'email.send', { to: 'x', smtp_passwords: 'typed-in-the-flow' })] }),
+    flow({
+      variables: { api_token: 'planted-3 ${oops' },
+      steps: [step('Mail', 'email.send', mail)],
+    }),
   );
   assert.is(run.code, 4);
-  assert.match(run.stderr, '**smtp_passwords:** ****');
-  assert.not.match(run.stderr + JSON.stringify(run.log), 'typed-in-the-flow');
+  assert.match(run.stderr, '**smtp_pasword:** ****');
+  assert.not.match(run.stdout + run.stderr + JSON.stringify(run.log), 'planted');
+});
+
+test('what a form puts in the address stays out of the page URL, and a switch is no secret', async () => {
+  const form = '<form><input id="p" name="q" type="password"><input id="c" name="c"><button>';
+  const run = await runFlow(
+    flow({
+      steps: [
+        step('Open', 'web.open', { url: 'form.html', headless: true }),
+        step('Password', 'web.type', { selector: '#p', text: "it's typed", secret: 1 }),
+        step('Card', 'web.type', { selector: '#c', text: PLANTED.card }),
+        step('Send', 'web.click', { selector: 'button' }),
+        show('One', 1),
+        fail('Stop'),
+      ],
+    }),
+    { files: { 'form.html': form } },
+  );
+  assert.match(stepNamed(run, 'Stop').failure.page_url, /\?q=\*{4}&c=\[card\]$/);
+  assert.is(stepNamed(run, 'One').output, 1);
+});
+
+test('an error that nothing catches is redacted too', async () => {
+  const crash = `process.on('SIGUSR2', () => { throw new Error('saw ${PLANTED.inVars}'); });`;
+  const space = workspace({
+    'bundle/flow.md': flow({ steps: [step('Wait', 'logic.delay', { seconds: 600 })] }),
+    'crash.cjs': crash,
+  });
+  const { child, output, ended } = space.start(['run', 'bundle'], {
+    NODE_OPTIONS: `--require ${space.path('crash.cjs')}`,
+    API_TOKEN: PLANTED.inVars,
+  });
+  await eventually(() => output.stdout);
+  child.kill('SIGUSR2');
+  const { code, stderr } = await ended;
+  assert.is(code, 1);
+  assert.match(stderr, /^error: saw \*{4}\n/);
 });
 
 test('names stay readable even when they equal a secret', async () => {

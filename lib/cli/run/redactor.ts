@@ -1,11 +1,17 @@
 import type { Problem } from '../../core/errors.ts';
+import { nearestName } from '../../core/suggest.ts';
 import type { ValueMap } from '../../core/value.ts';
 import type { CheckedBundle } from '../../flow/check-bundle.ts';
 import { hubSecrets } from '../../hub/credentials.ts';
 import { Redactor } from '../../records/redaction/redactor.ts';
 
+const KEY_AND_VALUE = /^[-*+][\s*`]{1,16}([^:*`]{1,64})[\s*`]{0,16}:(?:\*\*)?\s*(.+)/;
+const LONE_PLACEHOLDER = /^`?\$\{[^}]*\}`?$/;
+const SECRET_WORDS = ['password', 'secret', 'token', 'authorization'];
+
 /** A redactor that knows every secret which can be known before step 1. */
-export function createRedactor({ bundle, program }: CheckedBundle, variables: ValueMap): Redactor {
+export function createRedactor(checked: CheckedBundle, variables: ValueMap): Redactor {
+  const { bundle, program, findings } = checked;
   const redactor = new Redactor(bundle.config);
   for (const { ownConfig } of program?.files ?? []) {
     if (ownConfig) redactor.learnConfig(ownConfig);
@@ -18,7 +24,17 @@ export function createRedactor({ bundle, program }: CheckedBundle, variables: Va
     redactor.learnSecret([bundle.env[name] ?? null, bundle.dotenv[name] ?? null]);
   }
   redactor.learnSecret(hubSecrets());
+  for (const { place } of findings) learnFromLine(place?.source ?? '', redactor);
   return redactor;
+}
+
+/** A finding quotes its line, whole or in part, and a misspelt `pasword` is a likely finding. */
+function learnFromLine(line: string, redactor: Redactor): void {
+  const [, key, value] = KEY_AND_VALUE.exec(line.trim()) ?? [];
+  if (!key || !value || LONE_PLACEHOLDER.test(value)) return;
+  const meant = key.replace(/[a-z]+/gi, (word) => nearestName(word, SECRET_WORDS) ?? word);
+  if (!redactor.hidesField(key) && !redactor.hidesField(meant)) return;
+  redactor.learnSecret([value, value.replace(/^[`"']|[`"']$/g, '')]);
 }
 
 export function redactProblem(problem: Problem, redactor: Redactor): Problem {

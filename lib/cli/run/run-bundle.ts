@@ -20,7 +20,7 @@ import type { RunOptions } from './options.ts';
 import { claimFlow } from './overlap.ts';
 import { createRedactor, redactProblem } from './redactor.ts';
 import { invalidFlow, refusalRecord } from './refusal.ts';
-import { listenForStop } from './signals.ts';
+import { exitOnCrash, listenForStop } from './signals.ts';
 
 /** Wires one run together: check, lock, engine, and the sinks that show and record it. */
 export async function runBundle(path: string, options: RunOptions): Promise<ExitCode> {
@@ -35,6 +35,7 @@ export async function runBundle(path: string, options: RunOptions): Promise<Exit
   const { bundle, program, findings } = checked;
   const redactor = createRedactor(checked, options.variables);
   const print = (problem: Problem): void => printProblem(redactProblem(problem, redactor));
+  exitOnCrash(print);
 
   const header = createRunHeader(checked.flowName, durationMs(bundle.config.expect_every));
   const display = new RunDisplay(header, options);

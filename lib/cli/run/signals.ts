@@ -1,5 +1,6 @@
 import { KinenixError } from '../../core/errors.ts';
 import { EXIT } from '../../core/exit-codes.ts';
+import { explainError } from '../../core/explain-error.ts';
 
 /** Aborts on the first stop signal, so that Finally can run. The second exits at once. */
 export function listenForStop(): AbortSignal {
@@ -14,6 +15,14 @@ export function listenForStop(): AbortSignal {
   // Whoever reads the output may leave, as `| head` does; the work goes on.
   for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
   return stop.signal;
+}
+
+/** Node would print the error unredacted. The next run records this one, as it does a killed one. */
+export function exitOnCrash(print: (error: KinenixError) => void): void {
+  process.on('uncaughtException', (thrown) => {
+    print(explainError(thrown));
+    process.exit(EXIT.technicalFailure);
+  });
 }
 
 function interruptedBy(signal: string): KinenixError {

@@ -1,15 +1,19 @@
 import { HIDDEN, type Span, spanOf } from './span.ts';
 
-const MAY_HOLD_CREDENTIALS = /[=:]|Bearer /i;
+const MAY_HOLD_CREDENTIALS = /[=:]|%3D|Bearer /i;
 
-/** As in `name=`, `"First Name": ` and flow.md's `**name:** `. */
+/** As in `name=`, `name%3D`, `"First Name": ` and flow.md's `**name:** `. */
 const NAME_BEFORE_VALUE =
-  /(?:"([^"\n]{1,64})"|(?<![\w-])([\w-]{1,64})(?:\\?"|'|\*\*)?)[ \t]{0,8}[=:](?:\*\*(?= ))?[ \t]*/g;
+  /(?:"([^"\n]{1,64})"|(?<![\w-])([\w-]{1,64})(?:\\?"|'|`|\*\*)?)[ \t]{0,8}(?:[=:]|%3[Dd])(?:\*\*(?= ))?[ \t]*/g;
 
 // The closing quote is optional because the text may be the beginning of a longer one.
 const QUOTED_VALUE = /(?<=")(?:\\.|[^"\\])+|(?<=')[^']+/y;
 const BARE_VALUE = /(?:(?:Bearer|Basic|Digest|Token) +)?(?:(?!&[\w.%-]{1,64}=|,")\S)+/iy;
 const REST_OF_LINE = /[^\r\n]+/y;
+const JSON_STRING_OR_BRACKET = /"(?:\\.|[^"\\])*"?|[[\]{}]/g;
+
+/** In `cannot open /reset-password: refused`, what follows is the reason and no value. */
+const END_OF_PATH = /(?<=\/)[\w-]+: /y;
 
 const BEARER_TOKEN = /(?<=\bBearer )[\w.~+/=-]+/gi;
 const URL_PASSWORD = /(?<=:\/\/[^\s:/]{0,256}:)[^\s/]{1,2000}(?=@)/g;
@@ -32,18 +36,36 @@ export function findCredentials(text: string, isHiddenName: (name: string) => bo
     const name = match[1] ?? match[2] ?? '';
     const valueStart = match.index + match[0].length;
     if (valueStart < hiddenUpTo || !isHiddenName(name)) continue;
+    if (matchAt(END_OF_PATH, text, match.index)) continue;
     const value = valueAt(text, valueStart, name);
     if (!value) continue;
-    spans.push(spanOf(value, HIDDEN));
-    hiddenUpTo = value.index + value[0].length;
+    spans.push(value);
+    hiddenUpTo = value.end;
   }
   return spans;
 }
 
-function valueAt(text: string, start: number, name: string): RegExpExecArray | null {
-  const isQuoted = text[start] === '"' || text[start] === "'";
-  const unquoted = /cookie/i.test(name) ? REST_OF_LINE : BARE_VALUE;
-  const pattern = isQuoted ? QUOTED_VALUE : unquoted;
-  pattern.lastIndex = isQuoted ? start + 1 : start;
-  return pattern.exec(text);
+function valueAt(text: string, start: number, name: string): Span | undefined {
+  const first = text[start];
+  if (first === '"' || first === "'") return matchAt(QUOTED_VALUE, text, start + 1);
+
+  const bare = matchAt(/cookie/i.test(name) ? REST_OF_LINE : BARE_VALUE, text, start);
+  const isNested = first === '{' || first === '[';
+  return bare && isNested ? { ...bare, end: Math.max(bare.end, closingOf(text, start)) } : bare;
+}
+
+function matchAt(pattern: RegExp, text: string, start: number): Span | undefined {
+  pattern.lastIndex = start;
+  const match = pattern.exec(text);
+  return match ? spanOf(match, HIDDEN) : undefined;
+}
+
+/** Where the JSON list or object that opens at `start` ends. */
+function closingOf(text: string, start: number): number {
+  let depth = 0;
+  for (const { 0: token, index } of text.slice(start).matchAll(JSON_STRING_OR_BRACKET)) {
+    if ('[{'.includes(token)) depth++;
+    if (']}'.includes(token) && --depth === 0) return start + index + 1;
+  }
+  return text.length;
 }

@@ -1,7 +1,12 @@
+import { normalize } from 'node:path';
 import { HIDDEN, type Span } from './span.ts';
+import { unescaped } from './unescaped.ts';
 
 /** A shorter secret is hidden only where it stands alone: inside text it would match by chance. */
 const SHORTEST_INSIDE_TEXT = 4;
+
+/** A shorter one in another case, such as `Will` or `Failed`, is more likely an ordinary word. */
+const SHORTEST_IN_ANY_SPELLING = 8;
 
 /** The secret values seen so far. Searching costs the same for ten of them as for a million. */
 export class KnownSecrets {
@@ -24,13 +29,26 @@ export class KnownSecrets {
     this.#addForm(trimmed);
     if (secret.length < SHORTEST_INSIDE_TEXT) return;
     for (const form of encodedForms(secret.toWellFormed())) this.#addForm(form);
+
+    for (const spelling of [trimmed, ...tidiedForms(trimmed)]) {
+      const loose = lowerCase(unescaped(spelling)).trim();
+      if (loose.length >= SHORTEST_IN_ANY_SPELLING) this.#addForm(loose);
+    }
   }
 
-  findIn(text: string): Span[] {
+  /** Like `findIn`, in text that is unescaped, and whatever its case. */
+  findLooselyIn(plainText: string, startsBefore: number): Span[] {
+    if (Math.min(plainText.length, this.longest) < SHORTEST_IN_ANY_SPELLING) return [];
+    const spans = this.findIn(lowerCase(plainText), startsBefore);
+    return spans.filter(({ start, end }) => end - start >= SHORTEST_IN_ANY_SPELLING);
+  }
+
+  findIn(text: string, startsBefore: number): Span[] {
     const spans: Span[] = [];
     if (this.#lengthsByOpening.size === 0) return spans;
 
-    for (let start = 0; start + SHORTEST_INSIDE_TEXT <= text.length; start++) {
+    const lastStart = Math.min(startsBefore - 1, text.length - SHORTEST_INSIDE_TEXT);
+    for (let start = 0; start <= lastStart; start++) {
       const length = this.#lengthsByOpening
         .get(opening(text, start))
         ?.find((candidate) => this.#isAt(text, start, candidate));
@@ -56,11 +74,23 @@ export class KnownSecrets {
   }
 }
 
+/** Keeps every character in its place: İ is the one letter whose lower case is longer. */
+function lowerCase(text: string): string {
+  return text.replaceAll('İ', 'i').toLowerCase();
+}
+
 /** A hash of the four characters at `start`. */
 function opening(text: string, start: number): number {
   let hash = 0;
   for (let i = start; i < start + SHORTEST_INSIDE_TEXT; i++) hash = hash * 31 + text.charCodeAt(i);
   return hash;
+}
+
+/** As a path once it is resolved, and as an address in the title of a page that has none. */
+function tidiedForms(secret: string): string[] {
+  if (!/[\\/]/.test(secret)) return [];
+  const address = URL.parse(secret)?.href.replace(/^https?:\/\//, '');
+  return [address ?? normalize(secret.replaceAll('\\', '/')).replace(/^(?:\.\.\/)+/, '')];
 }
 
 function encodedForms(secret: string): string[] {

@@ -4,12 +4,16 @@ import { findCredentials } from './credentials-in-text.ts';
 import { KnownSecrets } from './known-secrets.ts';
 import { findContacts, findIdentityNumbers } from './personal-data.ts';
 import { isSecretName } from './secret-names.ts';
-import { HIDDEN, maskSpans } from './span.ts';
+import { HIDDEN, maskSpans, type Span } from './span.ts';
+import { inOriginal, unescaped } from './unescaped.ts';
 
 const MESSAGE_CHARACTERS = 2000;
 
 /** How far past the cut to look, so that a secret which straddles it is still recognised. */
 const LOOK_AHEAD_CHARACTERS = 2400;
+
+/** Enough for a private key. A whole document under a secret name must not slow every step. */
+const LONGEST_RESPELT_CHARACTERS = 8000;
 
 /** Later rows of a table are learned when the flow takes them in hand, so no step pays for all. */
 const ROWS_LEARNED_AT_ONCE = 20;
@@ -22,6 +26,7 @@ export class Redactor {
   readonly #listedFields = new Set<string>();
   readonly #hiddenByName = new Map<string, boolean>();
   readonly #hidesContacts: boolean;
+  readonly #whollySecret = new WeakSet<object>();
   #alreadyLearned = new WeakSet<object>();
 
   /** `config` is the top flow's. */
@@ -63,6 +68,8 @@ export class Redactor {
       this.#secrets.add(String(value));
       return;
     }
+    if (this.#whollySecret.has(value)) return;
+    this.#whollySecret.add(value);
     for (const inner of Object.values(value)) this.learnSecret(inner);
   }
 
@@ -88,14 +95,12 @@ export class Redactor {
   /** Redacts first and cuts second: half a secret could not be recognised. */
   text(text: string, mostCharacters: number = MESSAGE_CHARACTERS): string {
     if (this.#secrets.has(text)) return HIDDEN;
-    const searched = text.slice(0, mostCharacters + LOOK_AHEAD_CHARACTERS + this.#secrets.longest);
     const spans = [
-      ...this.#secrets.findIn(searched),
-      ...findCredentials(searched, (name) => this.hidesField(name)),
-      ...findIdentityNumbers(searched),
-      ...(this.#hidesContacts ? findContacts(searched) : []),
+      ...this.#secrets.findIn(text, mostCharacters),
+      ...this.#findByShape(text.slice(0, mostCharacters + LOOK_AHEAD_CHARACTERS)),
+      ...this.#findBehindEscapes(text, mostCharacters),
     ];
-    const redacted = maskSpans(searched, spans, mostCharacters);
+    const redacted = maskSpans(text, spans, mostCharacters);
     if (Math.max(text.length, redacted.length) <= mostCharacters) return redacted;
     return `${redacted.slice(0, mostCharacters - 1).toWellFormed()}…`;
   }
@@ -106,6 +111,24 @@ export class Redactor {
       isValue && this.#secrets.has(text) ? HIDDEN : text,
     );
     return this.text(texts.join(''), mostCharacters);
+  }
+
+  #findByShape(text: string): Span[] {
+    const credentials = findCredentials(text, (name) => this.hidesField(name));
+    return [...credentials, ...this.#findPersonalData(text)];
+  }
+
+  #findBehindEscapes(text: string, mostCharacters: number): Span[] {
+    const secretRoom = Math.min(this.#secrets.longest, LONGEST_RESPELT_CHARACTERS);
+    const searched = text.slice(0, mostCharacters + LOOK_AHEAD_CHARACTERS + secretRoom);
+    const plain = unescaped(searched);
+    const spans = this.#secrets.findLooselyIn(plain, mostCharacters);
+    if (plain !== searched) spans.push(...this.#findPersonalData(plain));
+    return inOriginal(spans, searched);
+  }
+
+  #findPersonalData(text: string): Span[] {
+    return [...findIdentityNumbers(text), ...(this.#hidesContacts ? findContacts(text) : [])];
   }
 
   /** Returns how many values it visited. */
