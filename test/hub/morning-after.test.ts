@@ -192,7 +192,7 @@ test('the Overview accounts for every run with no click, as hub query has it', a
       'Rates success',
       'Slow running',
       'Vanished lost (1 failure)',
-      'Weekly success',
+      'Weekly success overdue',
     ],
   );
 

@@ -8,6 +8,7 @@ import type { Cell, QuerySource } from '../query/source.ts';
 const BYTE_ORDER_MARK = '\uFEFF';
 /** A browser that takes nothing for this long would hold its place among the queries for ever. */
 const STALLED_MS = 120_000;
+const WORK_SECONDS = 60;
 
 /** Streams every row. A failure on the way is thrown, and must break the download off. */
 export async function downloadCsv(
@@ -20,7 +21,7 @@ export async function downloadCsv(
     if (!response.write(text)) await once(response, 'drain', { signal: left });
   }
   response.setTimeout(STALLED_MS, () => response.destroy());
-  await source.query(readQuery({ sql, limit: 'all' }), {
+  await source.query(readQuery({ sql, limit: 'all', timeout_seconds: WORK_SECONDS }), {
     start({ columns }) {
       response.writeHead(200, {
         'Content-Type': 'text/csv; charset=utf-8',

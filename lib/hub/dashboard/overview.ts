@@ -125,7 +125,7 @@ function flowList(flows: FlowState[], days: Day[], since: string): Content {
   const troubledFirst = flows.toSorted((a, b) => isWell(a) - isWell(b));
   const entries = troubledFirst.slice(0, MOST.flows).map((state) => {
     const { flow_name: flow } = state;
-    const overdue = state.overdue_since && html`<span class="fate overdue">overdue</span>`;
+    const overdue = state.overdue_since && html`<span class="tally overdue">overdue</span>`;
     const ownDays = days.map((day) => ({
       ...day,
       counts: day.counts.filter((count) => count.flow_name === flow),
@@ -133,7 +133,8 @@ function flowList(flows: FlowState[], days: Day[], since: string): Content {
     return html`<li>
       <a class="name" href="${link('./', { since, flow })}">${text(flow)}</a>
       ${historyStrip(ownDays)}
-      ${inline(runStatus(state), runLink(state, time(state.started_at)), overdue)}
+      <span class="latest">${runStatus(state)} ${overdue}</span>
+      <span class="latest when">${runLink(state, time(state.started_at))}</span>
     </li>`;
   });
   const rest = flows.length - MOST.flows;

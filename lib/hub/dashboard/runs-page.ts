@@ -37,8 +37,9 @@ function itemsDone({ items_done, items_total }: Run): string | null {
 export async function runsPage(sources: Sources, search: Given): Promise<View> {
   const { flow, worker, status, since, until, after } = search;
   const filters = { flow, worker, status, since, until };
-  // No index leads to a worker's runs, or to those of one status.
-  const source = (worker ?? status) ? sources.guarded : sources.direct;
+  // No index leads to a worker's runs, or to those that ended in one way.
+  const mayScanAll = (worker ?? status) !== undefined && !isOpen(status);
+  const source = mayScanAll ? sources.guarded : sources.direct;
   const { rows, truncated } = await collect<ListedRun>(source, {
     ...runsQuery(search),
     limit: PAGE_ROWS,
@@ -80,9 +81,13 @@ const OPEN_RUN = `r.status = ? AND r.execution_id IN (
   SELECT id FROM executions INDEXED BY executions_running WHERE status = 'running'
 )`;
 
+function isOpen(status?: string): boolean {
+  return status === 'lost' || status === 'running';
+}
+
 function statusCondition(status?: string): Condition {
   if (status === WITH_FAILURES) return ['r.failure_count > ?', 0];
-  return [status === 'lost' || status === 'running' ? OPEN_RUN : 'r.status = ?', status];
+  return [isOpen(status) ? OPEN_RUN : 'r.status = ?', status];
 }
 
 function runsQuery({ flow, worker, status, since, until, after }: Given): SqlQuery {
