@@ -27,7 +27,9 @@ const FLOWS = {
     ],
   },
   Quotes: {
-    steps: [each([1, 2, 3], call('One', './subflows/one.md', { inputs: { n: '${item}' } }))],
+    steps: [
+      each([1, 2, 3], call('One', './subflows/one.md', { inputs: { n: '${item}' } }), show('Keep')),
+    ],
   },
   Payroll: { steps: [step('Check Total', 'flow.fail', { message: 'the total is off by 12' })] },
   Backup: { steps: [show('Work')], final: [fail('Unmount')] },
@@ -71,7 +73,10 @@ async function beginAndReachItem2(name, space) {
 
 async function stageNight() {
   const choose = fail('Choose Brand', { condition: '${n} == 2' });
-  workers['pi-1'].write('Quotes/subflows/one.md', flow({ variables: { n: 0 }, steps: [choose] }));
+  workers['pi-1'].write(
+    'Quotes/subflows/one.md',
+    flow({ variables: { n: 0 }, steps: [choose], onError: [show('Tell')] }),
+  );
   workers['pi-1'].write('Weekly/config.json', '{"expect_every": "25h"}');
   for (const name of Object.keys(FLOWS).slice(0, 6)) await begin(name).ended;
 
@@ -198,7 +203,13 @@ test('the Overview accounts for every run with no click, as hub query has it', a
 
   await page.click('.finding:has-text("Choose Brand") a');
   await page.waitForSelector('#timeline');
-  assert.equal(await texts('#timeline .label'), ['Each', 'One', 'Choose Brand 1 failed']);
+  assert.equal(await texts('#timeline .label'), [
+    'Each',
+    'One',
+    'Choose Brand 1 failed',
+    'Tell in On Error',
+    'Keep',
+  ]);
   assert.equal(await texts('#items .key'), ['1 done', '1 failed', '1 not reached']);
 });
 

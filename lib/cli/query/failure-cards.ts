@@ -1,16 +1,10 @@
+import { describeFate } from '../../hub/morning/words.ts';
 import { type Cell, rowObject } from '../../hub/query/source.ts';
 import type { Format } from './formats.ts';
 import { type Field, fieldLines, oneLine, type Screen, toSecond, wrapped } from './screen.ts';
 
 type Failure = Record<string, Cell>;
 
-const FATES: Record<string, string> = {
-  stopped: 'stopped the run',
-  continued: 'went on with the next step',
-  next_item: 'went on with the next item',
-  fallback: 'ran the fallback step',
-  ignored: 'was ignored',
-};
 const SECTIONS: Record<string, string> = { on_error: ', in On Error', finally: ', in Finally' };
 
 /** v_failures for people: what happened, where, why and what to do, one card a failure. */
@@ -57,7 +51,7 @@ function describeStep({ step_name, action, section }: Failure): string | null {
   return `${step_name}${action ? ` (${action})` : ''}${SECTIONS[String(section)] ?? ''}`;
 }
 
-function describeOutcome({ handled, run_status, exception }: Failure): Cell {
+function describeOutcome({ handled, section, run_status, exception }: Failure): Cell {
   if (run_status === 'lost' && exception === 'WorkerLost') return null;
-  return FATES[String(handled)] ?? handled ?? null;
+  return describeFate({ handled, section }) || null;
 }

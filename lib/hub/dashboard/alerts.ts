@@ -1,9 +1,9 @@
 // What went wrong without any step failing: a silent worker, a missed night, a wrong clock.
 import type { FlowState, LostRun, Morning, WrongClock } from '../morning/morning.ts';
 import type { Run } from '../morning/runs.ts';
-import { CLOCK_FIX, describeClock, OVERDUE_FIX } from '../morning/words.ts';
+import { amount, CLOCK_FIX, describeClock, OVERDUE_FIX } from '../morning/words.ts';
 import { stepPlace, stepTitle } from './finding-card.ts';
-import { amount, text, time } from './format.ts';
+import { text, time } from './format.ts';
 import { type Content, html, link, type Markup } from './markup.ts';
 import { inline, note, runLink, runStatus } from './parts.ts';
 

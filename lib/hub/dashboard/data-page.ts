@@ -1,11 +1,10 @@
 import { explainError } from '../../core/explain-error.ts';
+import { amount } from '../morning/words.ts';
 import { listRelations } from '../query/catalog.ts';
 import { describeRelation } from '../query/dictionary.ts';
 import { preview } from '../query/preview.ts';
-
 import { openReader } from '../query/reader.ts';
 import type { Answer, Cell, ColumnNote } from '../query/source.ts';
-import { amount } from './format.ts';
 import type { View } from './layout.ts';
 import { type Content, html, link, type Markup } from './markup.ts';
 import { FORM_TOKEN } from './other-sites.ts';

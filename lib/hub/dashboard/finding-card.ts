@@ -1,7 +1,7 @@
 import { SECTION_NOTES } from '../../records/report.ts';
 import { countFailures, type Failure, type Finding, stopsRun } from '../morning/findings.ts';
-import { describeFate } from '../morning/words.ts';
-import { amount, number, text, time } from './format.ts';
+import { amount, describeFate, number } from '../morning/words.ts';
+import { text, time } from './format.ts';
 import { type Content, html, type Markup } from './markup.ts';
 import { definitions, inline, runLink } from './parts.ts';
 

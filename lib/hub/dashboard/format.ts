@@ -7,15 +7,6 @@ export const NOTHING = '–';
 
 const TEXT_CHARACTERS = 1000;
 
-export function number(value: number): string {
-  return String(value).replace(/\B(?=(\d{3})+$)/g, ',');
-}
-
-/** `1 step`, `100,000 steps`. */
-export function amount(count: number, singular: string): string {
-  return `${number(count)} ${singular}${count === 1 ? '' : 's'}`;
-}
-
 /** A recorded text, which may be a whole page long. */
 export function text(value: string | number | null): string {
   return clipped(String(value ?? ''), TEXT_CHARACTERS);

@@ -1,7 +1,7 @@
 // Across is in per cent and down in pixels, so a chart fills any width and its text keeps its size.
 import { localTimestamp } from '../../core/time.ts';
 import { countRuns, describeRuns } from '../morning/runs.ts';
-import { number } from './format.ts';
+import { number } from '../morning/words.ts';
 import { BANDS, countBand, type Day, describeDay } from './history.ts';
 import { html, link, type Markup } from './markup.ts';
 

@@ -1,6 +1,7 @@
 import type { FailedItem, Finding } from '../morning/findings.ts';
 import type { Run } from '../morning/runs.ts';
-import { amount, number, text } from './format.ts';
+import { amount, number } from '../morning/words.ts';
+import { text } from './format.ts';
 import { type Content, html, type Markup } from './markup.ts';
 import { panel } from './parts.ts';
 

@@ -8,11 +8,11 @@ import {
   type OpenRun,
 } from '../morning/morning.ts';
 import { describeRuns } from '../morning/runs.ts';
+import { amount } from '../morning/words.ts';
 import { timeFilterMs } from '../query/time-filter.ts';
-
 import { misdatedWork, missingWork } from './alerts.ts';
 import { findingCard } from './finding-card.ts';
-import { amount, dayStartMs, text, time } from './format.ts';
+import { dayStartMs, text, time } from './format.ts';
 import { type Day, HISTORY_DAYS, readHistory } from './history.ts';
 import { historyChart, historyStrip } from './history-chart.ts';
 import type { View } from './layout.ts';

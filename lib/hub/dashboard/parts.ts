@@ -1,7 +1,8 @@
 // The small pieces that several pages share.
 import type { Problem } from '../../core/errors.ts';
 import { outcomeOf, type Run } from '../morning/runs.ts';
-import { amount, number, text } from './format.ts';
+import { amount, number } from '../morning/words.ts';
+import { text } from './format.ts';
 import { type Content, html, link, type Markup } from './markup.ts';
 
 export function runLink({ execution_id }: Pick<Run, 'execution_id'>, label: Content): Markup {

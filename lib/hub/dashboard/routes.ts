@@ -27,7 +27,14 @@ const SAFETY_HEADERS = {
 };
 
 const STATUS_BY_EXIT_CODE: Record<number, number> = { [EXIT.wrongUse]: 400, [EXIT.notFound]: 404 };
-const STYLE_SHEETS = ['base.css', 'parts.css', 'tables.css', 'controls.css', 'charts.css'];
+const STYLE_SHEETS = [
+  'colours.css',
+  'base.css',
+  'parts.css',
+  'tables.css',
+  'controls.css',
+  'charts.css',
+];
 const BUSY_ERRORS = ['TooManyQueries', 'DatabaseError'];
 
 export const DASHBOARD_ROUTES: Route[] = [

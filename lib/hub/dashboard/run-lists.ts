@@ -1,9 +1,9 @@
 import { wrongUse } from '../../core/errors.ts';
 import type { Failure } from '../morning/findings.ts';
 import { selectAll } from '../morning/morning.ts';
-import { describeFate } from '../morning/words.ts';
+import { describeFate, number } from '../morning/words.ts';
 import { stepTitle } from './finding-card.ts';
-import { duration, number, text, time } from './format.ts';
+import { duration, text, time } from './format.ts';
 import { type Content, type Given, html, link } from './markup.ts';
 import { type Column, note, pager, panel, table } from './parts.ts';
 import type { WholeRun } from './run-page.ts';

@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { type Rows, selectAll } from '../morning/morning.ts';
 import { executeQuery } from '../query/execute.ts';
 import { servedSource } from '../query/routes.ts';
@@ -33,9 +34,10 @@ export function sourcesFor(databasePath: string, left: AbortSignal): Sources {
     query: (query, receiver) =>
       executeQuery({ path: databasePath }, query, {
         ...receiver,
-        rows(batch) {
-          left.throwIfAborted();
-          return receiver.rows(batch);
+        async rows(batch) {
+          await receiver.rows(batch);
+          // A night may hold 100,000 failures, and workers must be heard meanwhile.
+          await nextTurn(undefined, { signal: left });
         },
       }),
   };

@@ -1,23 +1,22 @@
 import type { Section } from '../../records/types.ts';
 import type { Rows } from '../morning/morning.ts';
 import type { Run } from '../morning/runs.ts';
+import { amount, number } from '../morning/words.ts';
 import { collect } from '../query/source.ts';
 import { storedTimeToMs } from '../time.ts';
 import { stepTitle } from './finding-card.ts';
-import { amount, duration, number, text } from './format.ts';
+import { duration, text } from './format.ts';
 import { type Content, html, type Markup } from './markup.ts';
 import { note, panel } from './parts.ts';
+import { depthOf, holdsSteps, inFlowOrder, type PlacedStep } from './step-order.ts';
 
 /** One step of the flow, with every time that it ran. */
-interface Lane {
-  path: string | null;
+interface Lane extends PlacedStep {
   section: Section | null;
   step_name: string | null;
   runs: number;
   failed: number;
   seconds: number;
-  action: string | null;
-  first_seq: number;
   lanes: number;
   /** JSON: `[status, from, to]`, in seconds since the run began. */
   marks: string;
@@ -76,25 +75,6 @@ export async function timelinePanel(source: Rows, run: Run): Promise<Content> {
     </div>
     ${unlisted > 0 && note(`Not drawn: ${amount(unlisted, 'more step')}. Failed and slow ones come first.`)}`;
   return panel('timeline', 'Timeline', body);
-}
-
-/** A loop or call ends after the steps inside it, but stands above them. */
-function inFlowOrder(lanes: Lane[]): Lane[] {
-  const ordered: Lane[] = [];
-  for (const lane of lanes.toSorted((a, b) => a.first_seq - b.first_seq)) {
-    const isOutside = (other: Lane): boolean =>
-      !holdsSteps(lane) || depthOf(other) <= depthOf(lane);
-    ordered.splice(ordered.findLastIndex(isOutside) + 1, 0, lane);
-  }
-  return ordered;
-}
-
-function holdsSteps({ action }: Lane): boolean {
-  return action === 'logic.loop' || action === 'logic.if' || action === 'flow.call';
-}
-
-function depthOf({ path }: Lane): number {
-  return Math.max(0, (path ?? '').split(' > ').length - 2);
 }
 
 function laneRow(lane: Lane, marks: Mark[], spanSeconds: number): Markup {

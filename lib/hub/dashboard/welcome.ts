@@ -8,6 +8,7 @@ kinenix run hello</pre>`;
 
 const ELSEWHERE = html`<p><code>kinenix hub show-key</code> on this machine prints the API key. Then, on the worker:</p>
 <pre>kinenix connect HUB_URL --key API_KEY
+kinenix init hello
 kinenix run hello</pre>
 <p>HUB_URL is this page's address. Other machines reach it once
   <code>kinenix hub serve</code> has <code>--host 0.0.0.0</code>.</p>`;

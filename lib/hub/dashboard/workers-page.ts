@@ -1,6 +1,6 @@
 import { selectAll } from '../morning/morning.ts';
-import { describeClock } from '../morning/words.ts';
-import { ago, amount, text, time } from './format.ts';
+import { amount, describeClock } from '../morning/words.ts';
+import { ago, text, time } from './format.ts';
 import type { View } from './layout.ts';
 import { type Content, html, link } from './markup.ts';
 import { type Column, note, problemBox, table } from './parts.ts';

@@ -1,5 +1,4 @@
 import { localTimestamp } from '../../core/time.ts';
-import { counted } from '../../core/words.ts';
 import { type Cell, collect, type QuerySource } from '../query/source.ts';
 import { timeFilterMs } from '../query/time-filter.ts';
 import { storedTime } from '../time.ts';
@@ -11,6 +10,7 @@ import {
   type Run,
   type RunCount,
 } from './runs.ts';
+import { amount } from './words.ts';
 
 export type Rows = Pick<QuerySource, 'query'>;
 
@@ -135,10 +135,10 @@ export function headline(morning: Morning): string {
   }
   const flows = new Set(findings.map(({ example }) => example.flow_name)).size;
   return [
-    flows > 0 && `${counted(countFailures(findings), 'failure')} in ${counted(flows, 'flow')}`,
-    lost.length > 0 && counted(lost.length, 'lost run'),
-    overdue.length > 0 && counted(overdue.length, 'overdue flow'),
-    late.length > 0 && `${counted(late.length, 'late run')} with failures`,
+    flows > 0 && `${amount(countFailures(findings), 'failure')} in ${amount(flows, 'flow')}`,
+    lost.length > 0 && amount(lost.length, 'lost run'),
+    overdue.length > 0 && amount(overdue.length, 'overdue flow'),
+    late.length > 0 && `${amount(late.length, 'late run')} with failures`,
   ]
     .filter(Boolean)
     .join(', ');

@@ -1,4 +1,4 @@
-import { counted } from '../../core/words.ts';
+import { amount, number } from './words.ts';
 
 /** The columns of v_runs that every list of runs has. */
 export interface Run {
@@ -63,7 +63,7 @@ export function countRuns(counts: readonly RunCount[], outcome?: Outcome): numbe
 export function describeRuns(counts: readonly RunCount[]): string {
   const parts = Object.entries(OUTCOMES).flatMap(([outcome, words]) => {
     const runs = countRuns(counts, outcome as Outcome);
-    return runs > 0 ? [`${runs} ${words}`] : [];
+    return runs > 0 ? [`${number(runs)} ${words}`] : [];
   });
-  return parts.length > 0 ? `${counted(countRuns(counts), 'run')}: ${parts.join(', ')}` : 'no runs';
+  return parts.length > 0 ? `${amount(countRuns(counts), 'run')}: ${parts.join(', ')}` : 'no runs';
 }

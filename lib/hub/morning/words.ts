@@ -1,6 +1,6 @@
 import { formatDuration } from '../../core/time.ts';
 import { counted } from '../../core/words.ts';
-import type { Failure } from './findings.ts';
+import type { Cell } from '../query/source.ts';
 
 const FATES: Record<string, string> = {
   stopped: 'stopped the run',
@@ -13,10 +13,20 @@ const FATES: Record<string, string> = {
 export const OVERDUE_FIX = 'Check its schedule, and that its worker is on and reaches the Hub.';
 export const CLOCK_FIX = 'Turn on time sync there: its schedules and dates follow that clock.';
 
+export function number(value: number): string {
+  return String(value).replace(/\B(?=(\d{3})+$)/g, ',');
+}
+
+/** `1 step`, `100,000 steps`. */
+export function amount(count: number, singular: string): string {
+  return `${number(count)} ${singular}${count === 1 ? '' : 's'}`;
+}
+
 /** What followed a failure. A failure in Finally fails the run, but the section goes on. */
-export function describeFate({ handled, section }: Failure): string {
+export function describeFate({ handled, section }: { handled?: Cell; section?: Cell }): string {
   if (handled === 'stopped' && section === 'finally') return 'failed the run';
-  return Object.hasOwn(FATES, handled) ? String(FATES[handled]) : handled;
+  const fate = String(handled ?? '');
+  return Object.hasOwn(FATES, fate) ? String(FATES[fate]) : fate;
 }
 
 /** `3 h 0 min behind`. */

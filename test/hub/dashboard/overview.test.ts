@@ -1,6 +1,7 @@
 import { mkdirSync } from 'node:fs';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
+import { sourcesFor } from '../../../lib/hub/dashboard/sources.ts';
 import { startHub } from '../../support/hub.ts';
 import { workspace } from '../../support/workspace.ts';
 import { DATABASE, runAt, spaceWith } from '../night.ts';
@@ -83,9 +84,18 @@ test('thousands of runs a day are counted outside the server, to the same result
   );
   assert.match(
     (await tab.texts('.heading'))[0],
-    /^1 failure in 1 flow .* 6001 runs: 6000 clean, 1 failed/,
+    /^1 failure in 1 flow .* 6,001 runs: 6,000 clean, 1 failed/,
   );
   assert.ok((await tab.page.locator('.chart .failed').boundingBox()).height >= 2);
+});
+
+test('a long answer lets the server do other work, and stops when its visitor leaves', async () => {
+  const visitor = new AbortController();
+  const { direct } = sourcesFor(spaceWith([]).path(DATABASE), visitor.signal);
+  const sql = 'WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT i FROM n';
+  setTimeout(() => visitor.abort());
+  const query = direct.query({ sql, limit: 'all' }, { start() {}, rows() {} });
+  assert.is(await query.catch((error) => error.name), 'AbortError');
 });
 
 for (const makeDatabase of [earlyPythonDatabase, laterPythonDatabase]) {

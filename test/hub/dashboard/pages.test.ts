@@ -115,7 +115,7 @@ test('Runs filters by flow, worker and status, with the counts beside each statu
 
   await tab.page.goto('/runs?status=lost&worker=pi-warehouse');
   assert.equal(await tab.texts('td.lead'), ['Stock Sync']);
-  await tab.page.goto('/runs?status=lost&worker=pi-office');
+  await tab.page.goto('/runs?status=lost&worker=pi-accounts');
   assert.equal(await tab.texts('.note'), ['No run matches.']);
 });
 

@@ -70,7 +70,7 @@ test('a terrible night fits the bound, and every failure is listed or counted', 
   assert.ok(text.length <= BOUND);
 
   const { summary, findings, flows, left_out } = JSON.parse(text);
-  assert.match(summary, '1800 failures in 60 flows');
+  assert.match(summary, '1,800 failures in 60 flows');
   const [, moreFindings, moreFailures] = /^(\d+) more findings with (\d+) /.exec(left_out[0]);
   assert.ok(findings.length >= 10);
   assert.is(findings.length + Number(moreFindings), 60);
