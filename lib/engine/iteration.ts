@@ -1,9 +1,10 @@
 import type { TextPart } from '../core/text-parts.ts';
 import { isBlank, isMap, toText, type Value } from '../core/value.ts';
-import type { Scope } from '../expr/scope.ts';
 import { evaluateParts } from '../expr/template.ts';
 import type { Redactor } from '../records/redaction/redactor.ts';
+import { HIDDEN } from '../records/redaction/span.ts';
 import type { LoopFacts } from '../records/types.ts';
+import type { Site } from './state.ts';
 
 const LABEL_CHARACTERS = 200;
 const FIELDS_IN_DEFAULT_LABEL = 3;
@@ -20,19 +21,21 @@ export interface Iteration {
   redacted?: { revision: number; facts: LoopFacts };
 }
 
-export function labelOf(item: Value, template: string | undefined, scope: Scope): TextPart[] {
+export function labelOf(item: Value, template: string | undefined, site: Site): TextPart[] {
   try {
-    const parts = template === undefined ? [] : evaluateParts(template, scope);
+    const parts = template === undefined ? [] : evaluateParts(template, site.scope);
     if (parts.some((part) => !isBlank(part.text))) return parts;
   } catch {
     // A label only names the item, so one that cannot be evaluated must not fail it.
   }
-  return defaultLabel(item);
+  return defaultLabel(item, site.run.redactor);
 }
 
-function defaultLabel(item: Value): TextPart[] {
-  const fields = isMap(item) ? Object.values(item) : [];
-  const scalars = fields.filter((field) => typeof field !== 'object' && !isBlank(field));
+function defaultLabel(item: Value, redactor: Redactor): TextPart[] {
+  // Hidden by name, since `true` cannot be hidden by its value.
+  const scalars = Object.entries(isMap(item) ? item : {})
+    .filter(([, field]) => typeof field !== 'object' && !isBlank(field))
+    .map(([name, field]) => (redactor.hidesField(name) ? HIDDEN : field));
   const shown = scalars.length > 0 ? scalars.slice(0, FIELDS_IN_DEFAULT_LABEL) : [item];
   return shown
     .flatMap((field) => [

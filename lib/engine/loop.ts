@@ -18,7 +18,7 @@ export async function runLoop(active: ActiveStep, loop: LoopRequest): Promise<nu
     bindItem(site, item);
     begun++;
 
-    const label = labelOf(item.value, loop.labelTemplate, site.scope);
+    const label = labelOf(item.value, loop.labelTemplate, site);
     const workItem = isWork ? { failed: false } : site.iteration?.workItem;
     const jump = await runSteps(active.step.sub_steps ?? [], {
       ...siteInside(active),

@@ -132,7 +132,10 @@ test('a flag in the environment is no secret, whatever its name', () => {
 });
 
 const secrets = fc
-  .string({ unit: 'grapheme', minLength: 6, maxLength: 30 })
+  .oneof(
+    fc.string({ unit: 'grapheme', minLength: 6, maxLength: 30 }),
+    fc.string({ unit: fc.constantFrom(...'aZΣİกี่ .,@'), minLength: 6, maxLength: 30 }),
+  )
   .map((text) => `S${text.replaceAll('*', '')}3cr3t`);
 
 test('property: a known secret survives in no encoding', () => {

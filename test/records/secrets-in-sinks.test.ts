@@ -164,6 +164,14 @@ test('an error that nothing catches is redacted too', async () => {
   assert.match(stderr, /^error: saw \*{4}\n/);
 });
 
+test('a default label hides a listed field, whatever its type or length', async () => {
+  const items = [{ id: 'R1', diabetic: true, age: 42 }];
+  const run = await runFlow(flow({ steps: [loop('Each', { items }, show('Inside'))] }), {
+    files: { 'config.yaml': 'redact: [diabetic, age]' },
+  });
+  assert.is(stepNamed(run, 'Inside').loop.item, 'R1 **** ****');
+});
+
 test('names stay readable even when they equal a secret', async () => {
   const run = await runFlow(flow({ name: 'Orders', steps: [show('Orders', '${env.TABLE}')] }), {
     env: { TABLE: 'Orders' },

@@ -8,6 +8,9 @@ const SHORTEST_INSIDE_TEXT = 4;
 /** A shorter one in another case, such as `Will` or `Failed`, is more likely an ordinary word. */
 const SHORTEST_IN_ANY_SPELLING = 8;
 
+/** Most of a table's values, which then need no room for their escaped forms. */
+const FOUND_BY_UNESCAPING = /^(?:[\p{L}\p{M}\p{N}.,@_-] ?){8,200}(?<! )$/u;
+
 /** The secret values seen so far. Searching costs the same for ten of them as for a million. */
 export class KnownSecrets {
   readonly #forms = new Set<string>();
@@ -28,7 +31,11 @@ export class KnownSecrets {
     this.#addForm(secret);
     this.#addForm(trimmed);
     if (secret.length < SHORTEST_INSIDE_TEXT) return;
-    for (const form of encodedForms(secret.toWellFormed())) this.#addForm(form);
+    const wellFormed = secret.toWellFormed();
+    for (const form of base64Forms(wellFormed)) this.#addForm(form);
+    if (!FOUND_BY_UNESCAPING.test(secret)) {
+      for (const form of escapedForms(wellFormed)) this.#addForm(form);
+    }
 
     for (const spelling of [trimmed, ...tidiedForms(trimmed)]) {
       const loose = lowerCase(unescaped(spelling)).trim();
@@ -93,16 +100,18 @@ function tidiedForms(secret: string): string[] {
   return [address ?? normalize(secret.replaceAll('\\', '/')).replace(/^(?:\.\.\/)+/, '')];
 }
 
-function encodedForms(secret: string): string[] {
-  const base64Forms = [Buffer.from(secret).toString('base64'), ...embeddedBase64(secret)];
+function escapedForms(secret: string): string[] {
   return [
     encodeURI(secret),
     encodeURIComponent(secret),
     new URLSearchParams({ '': secret }).toString().slice(1),
     JSON.stringify(secret).slice(1, -1),
-    ...base64Forms,
-    ...base64Forms.map((form) => form.replaceAll('+', '-').replaceAll('/', '_')),
   ];
+}
+
+function base64Forms(secret: string): string[] {
+  const forms = [Buffer.from(secret).toString('base64'), ...embeddedBase64(secret)];
+  return [...forms, ...forms.map((form) => form.replaceAll('+', '-').replaceAll('/', '_'))];
 }
 
 /**
