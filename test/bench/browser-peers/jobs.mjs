@@ -43,8 +43,8 @@ const JOBS = {
       const { cards, next } = await page.evaluate(() => ({
         next: document.querySelector('a.next')?.href,
         cards: Array.from(document.querySelectorAll('.card'), (card) => ({
-          title: card.querySelector('h2').innerText,
-          price: card.querySelector('.price').innerText,
+          title: card.querySelector('h2').textContent,
+          price: card.querySelector('.price').textContent,
           link: card.querySelector('a').getAttribute('href'),
         })),
       }));
