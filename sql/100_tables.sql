@@ -45,7 +45,9 @@ CREATE TABLE executions (
 CREATE UNIQUE INDEX executions_by_run ON executions (run_id, worker_id);
 CREATE INDEX executions_by_start ON executions (start_time);
 CREATE INDEX executions_by_flow ON executions (flow_name, start_time, status);
+CREATE INDEX executions_by_worker ON executions (worker_id, start_time);
 CREATE INDEX executions_by_arrival ON executions (created_at, end_time);
+CREATE INDEX executions_unsuccessful ON executions (status, start_time) WHERE status != 'success';
 CREATE INDEX executions_running ON executions (last_heard_at) WHERE status = 'running';
 
 CREATE TABLE step_results (

@@ -16,6 +16,7 @@ const PAGES = {
   'Runs with failures': ['/runs?status=with+failures', '50 runs'],
   'Runs that are lost': ['/runs?status=lost', 'No run matches'],
   'Runs by a status that none has': ['/runs?status=interrupted', 'No run matches'],
+  'Runs of a worker that has none': ['/runs?worker=gone', 'No run matches'],
   'One run': ['/run?id=run-3', '100 steps'],
   Workers: ['/workers', 'rpi4'],
   Data: ['/data', 'v_failures'],

@@ -1,25 +1,13 @@
-import { wrongUse } from '../../core/errors.ts';
-import { listed } from '../../core/words.ts';
 import { selectAll } from '../morning/morning.ts';
-import { RUN_COLUMNS, type Run } from '../morning/runs.ts';
+import type { Run } from '../morning/runs.ts';
 import { amount, number } from '../morning/words.ts';
-import { type Cell, collect, type SqlQuery } from '../query/source.ts';
-import { timeFilterMs } from '../query/time-filter.ts';
-import { storedTime } from '../time.ts';
+import { collect } from '../query/source.ts';
 import { duration, text, time } from './format.ts';
 import type { View } from './layout.ts';
 import { type Given, html, link, type Markup } from './markup.ts';
 import { type Column, note, pager, runLink, runStatus, table } from './parts.ts';
+import { followsIndex, type ListedRun, runsQuery, STATUSES } from './runs-query.ts';
 import type { Sources } from './sources.ts';
-
-type ListedRun = Run & { failed_step_name: string | null };
-
-/** Left out when it has no value. */
-type Condition = [sql: string, value: Cell | undefined];
-
-const PAGE_ROWS = 50;
-const WITH_FAILURES = 'with failures';
-const STATUSES = [WITH_FAILURES, 'success', 'failed', 'interrupted', 'lost', 'running'];
 
 const COLUMNS: Column<ListedRun>[] = [
   ['Flow', (run) => runLink(run, text(run.flow_name)), 'lead'],
@@ -38,13 +26,8 @@ function itemsDone({ items_done, items_total }: Run): string | null {
 export async function runsPage(sources: Sources, search: Given): Promise<View> {
   const { flow, worker, status, since, until, after } = search;
   const filters = { flow, worker, status, since, until };
-  // No index leads to a worker's runs, or to those that ended in one way.
-  const mayScanAll = (worker ?? status) !== undefined && !isOpen(status);
-  const source = mayScanAll ? sources.guarded : sources.direct;
-  const { rows, truncated } = await collect<ListedRun>(source, {
-    ...runsQuery(search),
-    limit: PAGE_ROWS,
-  });
+  const source = followsIndex(search) ? sources.direct : sources.guarded;
+  const { rows, truncated } = await collect<ListedRun>(source, runsQuery(search));
 
   const names = async (sql: string): Promise<string[]> =>
     (await selectAll<{ name: string }>(sources.direct, sql)).map(({ name }) => name);
@@ -72,44 +55,6 @@ export async function runsPage(sources: Sources, search: Given): Promise<View> {
       ${rows.length > 0 ? [table(rows, COLUMNS), paging] : note('No run matches.')}
     </div>`;
   return { title: 'Runs', section: 'runs', body };
-}
-
-/** A page begins after a run, not at a count, so new runs shift nothing and depth costs nothing. */
-const AFTER_RUN = `(r.started_at, r.execution_id) < (SELECT start_time, id FROM executions WHERE id = ?)`;
-
-/** A lost run is stored as running, and those have an index. */
-const OPEN_RUN = `r.status = ? AND r.execution_id IN (
-  SELECT id FROM executions INDEXED BY executions_running WHERE status = 'running'
-)`;
-
-function isOpen(status?: string): boolean {
-  return status === 'lost' || status === 'running';
-}
-
-function statusCondition(status?: string): Condition {
-  if (status === WITH_FAILURES) return ['r.failure_count > ?', 0];
-  return [isOpen(status) ? OPEN_RUN : 'r.status = ?', status];
-}
-
-function runsQuery({ flow, worker, status, since, until, after }: Given): SqlQuery {
-  if (status !== undefined && !STATUSES.includes(status)) {
-    throw wrongUse(`there is no status '${status}'`, `It is one of ${listed(STATUSES)}.`);
-  }
-  const conditions: Condition[] = [
-    ['r.flow_name = ?', flow],
-    ['r.worker_id = ?', worker],
-    statusCondition(status),
-    ['r.started_at >= ?', since && storedTime(timeFilterMs(since))],
-    ['r.started_at < ?', until && storedTime(timeFilterMs(until))],
-    [AFTER_RUN, after],
-  ];
-  const given = conditions.filter(([, value]) => value !== undefined);
-  return {
-    sql: `SELECT ${RUN_COLUMNS}, r.failed_step_name FROM v_runs AS r
-      WHERE ${given.map(([sql]) => sql).join(' AND ') || 'true'}
-      ORDER BY r.started_at DESC, r.execution_id DESC LIMIT ${PAGE_ROWS + 1}`,
-    parameters: given.map(([, value]) => value ?? null),
-  };
 }
 
 function choice(label: string, name: string, known: string[], chosen?: string): Markup {
