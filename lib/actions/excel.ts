@@ -9,8 +9,7 @@ export const excelActions = [
       file_path: { type: 'path', required: true, help: 'The .xlsx or .xlsm file to read.' },
       sheet_name: {
         type: 'text',
-        default: '0',
-        help: "The sheet's name, or its position among the visible tabs, counted from 0.",
+        help: "The sheet's name, or its position among the visible tabs from 0; by default 0.",
       },
       ...READING,
     },

@@ -170,6 +170,11 @@ export const fileActions = [
         help: 'The folder to unpack into. When left out, one beside the zip, without .zip.',
       },
       overwrite: OVERWRITE,
+      encoding: {
+        type: 'text',
+        default: 'utf-8',
+        help: 'Of the names, in a zip that does not say: cp874 (Thai Windows) or cp437 (Western).',
+      },
     },
     result: 'An object with `destination`, `files` (their paths), `files_extracted` and `status`.',
     run: async (args, { signal }) => (await import('./files/unzip.ts')).unzip(args, signal),

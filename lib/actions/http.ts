@@ -3,7 +3,7 @@ import { defineAction } from '../core/action.ts';
 const url = {
   type: 'parts',
   required: true,
-  help: 'An `http://` or `https://` address; a `${...}` after `?name=` is encoded for you.',
+  help: 'An `http://` or `https://` address; a `${...}` in its path or query is encoded for you.',
 } as const;
 
 const headers = {
@@ -39,7 +39,8 @@ const request = defineAction({
       help: 'Fail the step on a status of 400 or above.',
     },
   },
-  result: '`status_code`, `headers` (names in lower case) and `body` (parsed when it is JSON).',
+  result:
+    '`status_code` (also as `status`), `headers` (names in lower case) and `body` (parsed when it is JSON).',
   async run(args, context) {
     const { callUrl } = await import('./http/call.ts');
     return callUrl(args, context);

@@ -1,6 +1,8 @@
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { actionSpace } from '../support/actions.ts';
+import { stepText } from '../support/steps.ts';
+import { runFlow } from '../support/workspace.ts';
 
 const read = (content, options = {}) =>
   actionSpace({ 't.csv': content }).act('csv.read', { file_path: 't.csv', ...options });
@@ -42,6 +44,8 @@ const SAVED_AS = {
   'facts above the header': `Orders\nPrinted:,2027-01-04\n${CLEAN}`,
   'empty columns': CLEAN.replace(/^(.+)$/gm, ',$1,,'),
   'a delimiter after each row': 'id,name,qty\n007,สมชาย,2,\n008,5" pipe,,\n',
+  'a Markdown fence': `\`\`\`csv\n${CLEAN}\`\`\`\n`,
+  'a row of units': CLEAN.replace('qty\n', 'qty\n-,(full name),pcs\n'),
   'a short last row': CLEAN.replace('pipe,', 'pipe'),
 };
 
@@ -106,6 +110,7 @@ const UNCLEAR = [
     'line 4 of t.csv adds up the rows above it',
     'total_row',
   ],
+  ['Here:\n```\na,b\n1,2\n```\nDone', 'line 2 of t.csv is a Markdown code fence', 'backticks'],
   ['a,b,a\n1,2,3', "the header on line 1 of t.csv names 'a' twice"],
   ['a,b\n"x\r\ny",2\n\n1,2,3', 'line 5 of t.csv has 3 cells, but the header on line 1 has 2'],
   ['a,b,c\n1,2,\n1,Smith,John,', 'line 3 of t.csv has 4 cells, but the header on line 1 has 3'],
@@ -158,6 +163,53 @@ test('total_row skips or keeps a last row of totals, and no other row', async ()
   assert.is((await read('firm,n\nShell,2\nTotal,7')).length, 2);
 });
 
+test('a last row of sums is refused in the shapes that reports give it', async () => {
+  for (const content of [
+    'item,n\nA,5\nTotal,5',
+    'item,price,n\nA,10,1\nB,20,2\nTotal,15,3',
+    'item,day,unit,n\nA,Mon,kg,1\nB,Tue,kg,2\nTotal,-,,3',
+    'item,day,city,unit,n\nA,Mon,Nan,kg,1\nB,Tue,Tak,kg,2\nTotal,,,kg,3',
+    `item,n\n${'A,33.33\n'.repeat(9)}Total,300.00`,
+  ]) {
+    assert.is((await failure(content)).name, 'TotalRow', content);
+  }
+});
+
+test('a firm called Total is data, with a warning, even if one of its numbers adds up', async () => {
+  for (const content of [
+    'firm,city,n\nShell,Nan,1\nPTT,Tak,1\nTotal,Loei,2',
+    'firm,city,day,n\nShell,Nan,Mon,1\nPTT,Tak,Mon,1\nTotal,,Tue,2',
+    'firm,price,n\nShell,30,1\nPTT,31,1\nTotal,29,2',
+    'firm,share\nShell,0.004\nPTT,0.003\nTotal,0.009',
+  ]) {
+    const space = actionSpace({ 't.csv': content });
+    assert.is((await space.act('csv.read', { file_path: 't.csv' })).length, 3);
+    assert.match(space.warnings[0], 'is named like a total, but was read as data');
+  }
+});
+
+test('a first row is passed over as units only when it holds nothing else', async () => {
+  const space = actionSpace({ 't.csv': 'price,weight\n฿/kg,(กก.)\n5,2' });
+  assert.equal(await space.act('csv.read', { file_path: 't.csv' }), [{ price: 5, weight: 2 }]);
+  assert.equal(space.notes, { units_row: 2 });
+  for (const content of [
+    'a,b\nRice,kg\nTea,2',
+    'a,b\n,kg\n1,g',
+    'a,b\n-,(none)\n1,2',
+    'a\nm\n38',
+  ]) {
+    assert.is((await read(content)).length, 2, content);
+  }
+  assert.equal(await read('a,b\n,kg'), [{ a: null, b: 'kg' }]);
+});
+
+test('an emoji is not split between chunks', async () => {
+  for (const lead of ['', 'x']) {
+    const text = lead + '😀'.repeat(200_000);
+    assert.ok((await read(`v\n${text}`))[0].v === text);
+  }
+});
+
 test('a cell may start with a quote and span lines', async () => {
   assert.equal(await read('a,b\n"""Hi""\nthere",2\n'), [{ a: '"Hi"\nthere', b: 2 }]);
 });
@@ -191,6 +243,14 @@ test('more rows or cells than the limit are refused', async () => {
     (await failure(','.repeat(20_000_100))).message,
     't.csv is over the limit of 20000000 cells',
   );
+});
+
+test('a table that would fill the memory fails its step, and the run is recorded', async () => {
+  const files = { 't.csv': `a,b,c,d\n${'one,two,three,four\n'.repeat(900_000)}` };
+  const env = { NODE_OPTIONS: '--max-old-space-size=128' };
+  const flow = `# Big\n${stepText('csv.read', { file_path: 't.csv' })}`;
+  const { steps } = await runFlow(flow, { files, env });
+  assert.is(steps[0].failure.exception, 'OutOfMemory');
 });
 
 test.run();

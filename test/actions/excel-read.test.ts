@@ -3,6 +3,7 @@ import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { escapeHtml } from '../../lib/core/html.ts';
 import { actionSpace } from '../support/actions.ts';
+import { stepText } from '../support/steps.ts';
 import { md, runFlow } from '../support/workspace.ts';
 
 const RELATIONSHIP = 'http://schemas.openxmlformats.org/officeDocument/2006/relationships';
@@ -100,6 +101,8 @@ test('errors and header_row count rows as Excel does, blank ones too', async () 
   assert.equal(await read(bytes, { header_row: 3 }), [{ a: 1, a_2: 2 }]);
 });
 
+const THAI_PHONE = '[<=99999999][$-1000000]00-000-0000;[$-1000000]000-000-0000';
+
 const FORMATTED = [
   ...[14, 30, 71, 81, 'dd/mm/yyyy', '[$-107041E]d mmmm yyyy;@', 'ว/ด/ปปปป', 'd/m/bbbb'].map(
     (format) => [46391, format, '2027-01-04'],
@@ -114,6 +117,15 @@ const FORMATTED = [
   [230, '00000', '00230'],
   [10230, '00000', 10230],
   [812345678, '000\\-000\\-0000', '081-234-5678'],
+  [230, '00000;@', '00230'],
+  [812345678, '0##\\-###\\-####', '081-234-5678'],
+  [21234567, THAI_PHONE, '02-123-4567'],
+  [812345678, THAI_PHONE, '081-234-5678'],
+  [12, '"INV-"0000', 'INV-0012'],
+  [12345, '"INV-"0000', 'INV-12345'],
+  [1200, '# ##0', 1200],
+  [5, '"$"00', 5],
+  [1.5, '00', 1.5],
   [12.5, '[$S/.-280A] #,##0.00', 12.5],
   [3, '0 "days"', 3],
   [0.15, 9, 0.15],
@@ -195,6 +207,23 @@ test('a sheet is chosen by name, or by position among the visible ones', async (
   assert.is((await failure(bytes, { sheet_name: 2 })).name, 'SheetNotFound');
 });
 
+test('a first tab of notes, or a blank one, is read only when asked for', async () => {
+  const Orders = [['v'], [1]];
+  const notes = workbook({ 'Read me': [['Exported by'], ['Ann']], Orders });
+  assert.is(
+    (await failure(notes)).message,
+    "sheet 'Read me' in t.xlsx looks like notes, not a table",
+  );
+  assert.equal(await read(notes, { sheet_name: 0 }), [{ 'Exported by': 'Ann' }]);
+  assert.is((await failure(workbook({ Sheet1: [], Orders }))).name, 'AmbiguousSheet');
+  assert.equal(await read(workbook({ Orders, Sheet2: [] })), [{ v: 1 }]);
+  assert.equal(await read(workbook({ Notes: Orders })), [{ v: 1 }]);
+});
+
+test('a number in a column of text has no exponent', async () => {
+  assert.equal(await column([1e-7, 'n/a']), ['0.0000001', 'n/a']);
+});
+
 test('what is no whole workbook is refused', async () => {
   const whole = workbook({ S: [['v'], [12345]] }, { level: 0 });
   for (const bytes of ['', 'a,b\n1,2\n', whole.subarray(0, -30), zipSync({ a: strToU8('1') })]) {
@@ -217,6 +246,15 @@ test('a long sheet is right to its last row, and a stop signal ends the reading'
     cells.map(({ stored }) => String(stored).padStart(5, '0')),
   );
   assert.is((await failure(workbook({ S: [['v']] }), {}, AbortSignal.abort())).name, 'AbortError');
+});
+
+test('texts that would fill the memory fail the step, and the run is recorded', async () => {
+  const parts = unzipSync(workbook({ S: [['v']] }));
+  parts['xl/texts.xml'] = strToU8(`<sst>${'<si><t>text</t></si>'.repeat(400_000)}</sst>`);
+  const flow = `# Big\n${stepText('excel.read', { file_path: 't.xlsx' })}`;
+  const env = { NODE_OPTIONS: '--max-old-space-size=128' };
+  const { steps } = await runFlow(flow, { files: { 't.xlsx': zipSync(parts) }, env });
+  assert.is(steps[0].failure.exception, 'OutOfMemory');
 });
 
 test.run();

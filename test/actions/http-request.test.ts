@@ -30,7 +30,8 @@ test('an answer is parsed when it is JSON, and long integers keep their digits',
     [{ id: '1234567890123456789', n: 5, ชื่อ: 'ไทย' }, [1], '12.50', '{"a":', '', 'ไทย'],
   );
   const [{ result }] = outcomes;
-  assert.equal([result.status_code, result.headers['content-type']], [201, 'application/json']);
+  assert.equal([result.status, result.status_code], [201, 201]);
+  assert.is(result.headers['content-type'], 'application/json');
 });
 
 test('a compressed answer is unpacked, and one that is damaged or no text is refused', async () => {
@@ -94,14 +95,36 @@ test("users' data stays text in a query and in headers", async () => {
   assert.equal(others, []);
 });
 
-test('a # in a value does not cut the path short, and a whole address keeps its own', async () => {
+test('a value does not cut the path short, and one that is a path or an address stays so', async () => {
   const { origin, requests } = await webServer({});
-  const vars = { origin, id: 'A#1', link: `${origin}/page#top` };
-  await tryEach('http.request', [{ url: '${origin}/orders/${id}' }, { url: '${link}' }], { vars });
+  const vars = { origin, id: 'A#1', odd: 'a/b?x=1', link: `${origin}/page#top`, query: '?x=1' };
+  const cases = {
+    '${origin}/orders/${id}': '/orders/A%231',
+    '${origin}/${id}': '/A%231',
+    '${origin}/orders/${odd}/lines': '/orders/a/b%3Fx%3D1/lines',
+    '${origin}/${odd}': '/a/b?x=1',
+    '${origin}/orders${query}': '/orders?x=1',
+    '${link}': '/page',
+  };
+  const steps = Object.keys(cases).map((url) => ({ url }));
+  await tryEach('http.request', steps, { vars });
   assert.equal(
     requests.map(({ url }) => url),
-    ['/orders/A%231', '/page'],
+    Object.values(cases),
   );
+});
+
+test('a name in the path that comes out empty, or as dots, sends nothing', async () => {
+  const { origin, requests } = await webServer({});
+  const vars = { origin, none: '', up: '../users/1' };
+  const paths = ['${none}', '${none}/lines', '${none}?x=1', '${up}'];
+  const steps = paths.map((path) => ({ method: 'DELETE', url: `\${origin}/orders/${path}` }));
+  const outcomes = await tryEach('http.request', steps, { vars });
+  assert.equal(
+    outcomes.map(({ error }) => error.name),
+    paths.map(() => 'IncompletePath'),
+  );
+  assert.equal(requests, []);
 });
 
 test("status 400 and above fails with the server's reason, unless that is turned off", async () => {

@@ -98,17 +98,21 @@ test('unzip goes beside the zip, and keeps times and empty folders', async () =>
   assert.equal(fs.readdirSync(space.path('In')), ['a', 'empty', 'w']);
 });
 
-test('unzip reads names that are not marked as UTF-8', async () => {
-  const names = {
-    กา: Buffer.from('กา'),
-    กาabcd: Buffer.from('\xA1\xD2abcd', 'latin1'),
-    Müller: Buffer.from('M\x81ller', 'latin1'),
-  };
-  for (const [name, bytes] of Object.entries(names)) {
-    const space = actionSpace({ 'z.zip': patched(zipOf({ XXXXXX: '1' }), 'XXXXXX', bytes) });
-    await space.act('file.unzip', { source: 'z.zip' });
+test('names that are not marked are UTF-8, or in the encoding that the step names', async () => {
+  const source = 'z.zip';
+  const spaceWith = (bytes) =>
+    actionSpace({ [source]: patched(zipOf({ XXXXXX: '1' }), 'XXXXXX', bytes) });
+  const thai = Buffer.from('\xA1\xD2abcd', 'latin1');
+  for (const [name, bytes, encoding] of [
+    ['กา', Buffer.from('กา')],
+    ['กาabcd', thai, 'cp874'],
+    ['Müller', Buffer.from('M\x81ller', 'latin1'), 'cp437'],
+  ]) {
+    const space = spaceWith(bytes);
+    await space.act('file.unzip', { source, encoding });
     assert.equal(fs.readdirSync(space.path('z')), [name]);
   }
+  assert.match((await spaceWith(thai).failure('file.unzip', { source })).fix, 'cp874');
 });
 
 const withPassword = zipOf({ a: '1' });

@@ -13,6 +13,7 @@ import { workspace } from './workspace.ts';
 export function actionSpace(files = {}) {
   const space = workspace(files);
   const notes = {};
+  const warnings = [];
 
   async function act(name, given, signal = new AbortController().signal) {
     const action = ACTIONS.get(name);
@@ -24,7 +25,14 @@ export function actionSpace(files = {}) {
       if (parameter.type === 'parts') args[key] = [{ text: value, isValue: false }];
     }
     const note = (facts) => Object.assign(notes, facts);
-    return action.run(args, { signal, note, directory: space.root, bundleDirectory: space.root });
+    const warn = (message) => warnings.push(message);
+    return action.run(args, {
+      signal,
+      note,
+      warn,
+      directory: space.root,
+      bundleDirectory: space.root,
+    });
   }
 
   async function failure(...call) {
@@ -35,5 +43,5 @@ export function actionSpace(files = {}) {
     return { name, message: message.replaceAll(`${space.root}/`, ''), rootCause, fix };
   }
 
-  return { ...space, act, failure, notes };
+  return { ...space, act, failure, notes, warnings };
 }

@@ -1,8 +1,9 @@
-import { isUtf8 } from 'node:buffer';
 import { crc32 } from 'node:zlib';
 import { type Entry, getFileNameLowLevel, openPromise, type ZipFile } from 'yauzl';
 import { KinenixError } from '../../core/errors.ts';
 import { inMebibytes, LIMITS, limitExceeded } from '../../core/limits.ts';
+import { decodeText } from '../../core/text-file.ts';
+import { encodingNamed } from './encoding.ts';
 
 export interface Member {
   name: string;
@@ -20,14 +21,25 @@ export interface Archive extends Disposable {
 const UTF8_NAME_FLAG = 0x800;
 const UNICODE_NAME_FIELD = 0x7075;
 
-export async function openArchive(path: string, signal: AbortSignal): Promise<Archive> {
+/** The zip format's own encoding of names, which yauzl knows and TextDecoder does not. */
+export const ZIP_CODE_PAGE = 'cp437';
+const NAME_ENCODING_FIX =
+  "Set 'encoding' to cp874 for a zip from Thai Windows, or cp437 for one from Western Windows.";
+
+/** `nameEncoding` is for the names that the zip does not mark as Unicode. */
+export async function openArchive(
+  path: string,
+  nameEncoding: string,
+  signal: AbortSignal,
+): Promise<Archive> {
   let file: ZipFile | undefined;
   try {
     const opened = await openPromise(path, { autoClose: false, decodeStrings: false });
     file = opened;
+    const entries = await entriesOf(opened, path, signal);
     return {
       path,
-      members: await membersOf(opened, path, signal),
+      members: entries.map((entry) => ({ name: nameOf(entry, nameEncoding, path), entry })),
       read: (member) => readMember(opened, member, path, signal),
       [Symbol.dispose]: () => opened.close(),
     };
@@ -37,12 +49,12 @@ export async function openArchive(path: string, signal: AbortSignal): Promise<Ar
   }
 }
 
-async function membersOf(file: ZipFile, path: string, signal: AbortSignal): Promise<Member[]> {
+async function entriesOf(file: ZipFile, path: string, signal: AbortSignal): Promise<Entry[]> {
   const fix = 'Split it into smaller ones.';
   if (file.entryCount > LIMITS.zipEntries) {
     throw limitExceeded(path, `${LIMITS.zipEntries} files`, fix);
   }
-  const members: Member[] = [];
+  const entries: Entry[] = [];
   let totalBytes = 0;
   for await (const entry of file.eachEntry()) {
     signal.throwIfAborted();
@@ -50,20 +62,21 @@ async function membersOf(file: ZipFile, path: string, signal: AbortSignal): Prom
     if (totalBytes > LIMITS.unzippedBytes) {
       throw limitExceeded(`${path}, once unpacked,`, inMebibytes(LIMITS.unzippedBytes), fix);
     }
-    members.push({ name: nameOf(entry), entry });
+    entries.push(entry);
   }
-  return members;
+  return entries;
 }
 
-/** Linux and macOS write UTF-8 names without saying so, and Thai Windows its own code page. */
-function nameOf({ fileNameRaw, generalPurposeBitFlag, extraFields }: Entry): string {
-  const flags = isUtf8(fileNameRaw) ? UTF8_NAME_FLAG : generalPurposeBitFlag;
-  const isUnicode = flags & UTF8_NAME_FLAG || extraFields.some((f) => f.id === UNICODE_NAME_FIELD);
-  // Thai letters come in runs from 0xA1 up; the accented letters of Western names lie below.
-  if (!isUnicode && /[\xA1-\xFB]{2}/.test(fileNameRaw.toString('latin1'))) {
-    return new TextDecoder('windows-874').decode(fileNameRaw).replaceAll('\\', '/');
+/** Linux and macOS write UTF-8 names without saying so, and Windows its own code page. */
+function nameOf(entry: Entry, encoding: string, path: string): string {
+  const { fileNameRaw, generalPurposeBitFlag: flags, extraFields } = entry;
+  const isMarked =
+    flags & UTF8_NAME_FLAG || extraFields.some(({ id }) => id === UNICODE_NAME_FIELD);
+  if (isMarked || encoding === ZIP_CODE_PAGE) {
+    return getFileNameLowLevel(flags, fileNameRaw, extraFields, false);
   }
-  return getFileNameLowLevel(flags, fileNameRaw, extraFields, false);
+  const options = { encoding: encodingNamed(encoding).label, fix: NAME_ENCODING_FIX };
+  return decodeText(fileNameRaw, `a file name in ${path}`, options).replaceAll('\\', '/');
 }
 
 async function* readMember(

@@ -13,6 +13,7 @@ interface Arguments {
   source: string;
   destination: string | undefined;
   overwrite: boolean;
+  encoding: string;
 }
 
 /** What is to stand at each path under the destination. */
@@ -27,7 +28,7 @@ const LONGEST_NAME_BYTES = 255;
 
 export async function unzip(args: Arguments, signal: AbortSignal): Promise<ValueMap> {
   const destination = args.destination ?? folderBeside(args.source);
-  using archive = await openArchive(args.source, signal);
+  using archive = await openArchive(args.source, args.encoding, signal);
   const plan = planFor(archive, destination);
   checkDestination(plan, destination, args.overwrite);
   await extract(archive, plan, destination);

@@ -21,7 +21,13 @@ export function callUrl(args: CallArguments, context: ActionContext): Promise<Va
     if (statusCode >= 400 && args.fail_on_error) throw await statusError(answer, request);
 
     const body = parseBody(await readText(answer, LIMIT), headers['content-type'] ?? '');
-    return { status_code: statusCode, headers: { ...headers } as ValueMap, body };
+    // A word in `status` would make `${answer.status} == 200` false without any error.
+    return {
+      status: statusCode,
+      status_code: statusCode,
+      headers: { ...headers } as ValueMap,
+      body,
+    };
   });
 }
 

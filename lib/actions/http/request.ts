@@ -2,7 +2,7 @@ import { unescape as percentDecode } from 'node:querystring';
 import type { ActionContext } from '../../core/action-context.ts';
 import { KinenixError } from '../../core/errors.ts';
 import { KINENIX_VERSION } from '../../core/package.ts';
-import { joinParts, joinUrlParts, type TextPart } from '../../core/text-parts.ts';
+import { joinUrlParts, keepHashSigns, type TextPart } from '../../core/text-parts.ts';
 import { isMap, toText, type Value, type ValueMap } from '../../core/value.ts';
 
 export interface RequestArguments {
@@ -22,7 +22,6 @@ export interface Request {
   target: string;
 }
 
-const PATH_SO_FAR = /^[^?#/]*\/\/[^?#/]+\/[^?#]*$/;
 const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
 const CONTROL_BUT_TAB = /[^\P{Cc}\t]/u;
 const FORM_TYPE = /^application\/x-www-form-urlencoded\b/i;
@@ -32,7 +31,7 @@ export function buildRequest(
   acceptEncoding: string,
   context: ActionContext,
 ): Request {
-  const target = joinUrlParts(args.url.map(keepHashSign));
+  const target = joinUrlParts(keepHashSigns(args.url));
   const url = parseWebAddress(target);
   if (!url) {
     throw invalidRequest(
@@ -54,13 +53,6 @@ export function buildRequest(
 
   const body = args.payload === undefined ? undefined : encodePayload(args.payload, headers);
   return { method: args.method, url, headers, body, target };
-}
-
-/** What follows a `#` is never sent, so `/orders/${id}` with `A#1` would ask for order A. */
-function keepHashSign(part: TextPart, index: number, parts: readonly TextPart[]): TextPart {
-  const before = joinParts(parts.slice(0, index));
-  const inPath = part.isValue && PATH_SO_FAR.test(before);
-  return inPath ? { ...part, text: part.text.replaceAll('#', '%23') } : part;
 }
 
 export function parseWebAddress(text: string, base?: URL): URL | undefined {

@@ -17,13 +17,21 @@ export const SEP_LINE = /^"?sep=(.)"?[,;\t]*(?=[\r\n]|$)/i;
 
 export const SAMPLE_CHARACTERS = 256 * 1024;
 
+/** Windows programs that translate \r\n once more end their lines in \r\r\n. */
+const LINE_ENDS = ['\r\n', '\n', '\r\r\n', '\r'];
+
 export const LENIENT: Options = {
-  // Windows programs that translate \r\n once more end their lines in \r\r\n.
-  record_delimiter: ['\r\n', '\n', '\r\r\n', '\r'],
+  record_delimiter: LINE_ENDS,
   relax_quotes: true,
   relax_column_count: true,
   skip_empty_lines: true,
 };
+
+/** The parser tries each line end at every byte, so it is given only those that occur. */
+export function lineEndsOf(text: string): string[] {
+  if (!text.includes('\r')) return ['\n'];
+  return /\r(?!\n)|(?<!\r)\n/.test(text) ? LINE_ENDS : ['\r\n'];
+}
 
 export function delimiterNamed(given: string): string {
   if (/^(?:tab|\\t)$/i.test(given)) return '\t';

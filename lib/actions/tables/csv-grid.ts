@@ -4,10 +4,26 @@ import { CsvError, Parser } from 'csv-parse';
 import { KinenixError } from '../../core/errors.ts';
 import { LIMITS } from '../../core/limits.ts';
 import { ENCODING_FIX } from '../files/encoding.ts';
-import { type Dialect, findDialect, LENIENT, SEP_LINE, USUAL_DELIMITERS } from './csv-dialect.ts';
-import { addRow, checkSize, emptyGrid, type Grid, placeOf } from './grid.ts';
+import {
+  type Dialect,
+  findDialect,
+  LENIENT,
+  lineEndsOf,
+  SEP_LINE,
+  USUAL_DELIMITERS,
+} from './csv-dialect.ts';
+import {
+  addRow,
+  cellText,
+  checkSize,
+  emptyGrid,
+  type Grid,
+  type GridRow,
+  placeOf,
+} from './grid.ts';
 
-const CHUNK_BYTES = 256 * 1024;
+const CHUNK_CHARACTERS = 256 * 1024;
+const CODE_FENCE = /^```\w*\s*$/;
 const LINE_END = /\r\n?|\n/;
 
 export interface CsvGrid extends Grid {
@@ -33,29 +49,45 @@ export async function parseCsv(source: CsvSource, signal: AbortSignal): Promise<
   const grid: CsvGrid = { ...emptyGrid(path, 'line'), delimiter: dialect.delimiter };
   refuseTooManyCells(path, text, dialect.delimiter);
   const linesOf = lineCounter(text, grid);
+  const lineEnds = lineEndsOf(text);
 
   // Counted here, because csv-parse takes a \r\n inside quotes for two lines.
   let filledLines = -1;
   const parser = new Parser({
     ...LENIENT,
+    record_delimiter: lineEnds,
     delimiter: dialect.delimiter,
     ltrim: dialect.spaced,
     on_record(cells, { empty_lines }) {
       const line = filledLines + empty_lines + 1;
       filledLines += linesOf(cells, line);
-      if (line > 0) addRow(grid, line, cells);
+      // A copy has none of the spare room that the list grew with.
+      if (line > 0) addRow(grid, line, cells.slice());
       return null;
     },
   });
 
-  parser.write(pacer(dialect));
+  parser.write(pacer(dialect) + lineEnds[0]);
   try {
     await Promise.all([finished(parser.resume()), feed(parser, text, signal)]);
   } catch (thrown) {
     if (!(thrown instanceof CsvError && thrown.code === 'CSV_QUOTE_NOT_CLOSED')) throw thrown;
     if (!source.isCutShort) throw unclosedQuote(grid, filledLines + parser.info.empty_lines + 1);
   }
-  return grid;
+  return { ...grid, rows: withoutCodeFence(grid, dialect) };
+}
+
+/** A table copied from a chat often comes between two lines of backticks. */
+function withoutCodeFence(grid: Grid, { width }: Dialect): GridRow[] {
+  const isFence = (row: GridRow | undefined): boolean =>
+    row?.cells.length === 1 && CODE_FENCE.test(cellText(row.cells[0]));
+  const isFenced = isFence(grid.rows[0]) && isFence(grid.rows.at(-1));
+  const rows = isFenced ? grid.rows.slice(1, -1) : grid.rows;
+  const stray = width > 1 && rows.find(isFence);
+  if (!stray) return rows;
+  throw new KinenixError('CodeFence', `${placeOf(grid, stray.number)} is a Markdown code fence`, {
+    fix: 'Keep only the table: remove the lines of backticks, and any text outside them.',
+  });
 }
 
 function candidatesFor({ text, delimiter, isGuess }: CsvSource): string[] {
@@ -78,14 +110,16 @@ function refuseTooManyCells(path: string, text: string, delimiter: string): void
  * the first, so a title would make the whole file several times slower.
  */
 function pacer({ delimiter, width }: Dialect): string {
-  return `${Array(width).fill('0').join(delimiter)}\n`;
+  return Array(width).fill('0').join(delimiter);
 }
 
 async function feed(parser: Parser, text: string, signal: AbortSignal): Promise<void> {
-  const bytes = Buffer.from(text);
-  for (let start = 0; start < bytes.length && parser.writable; start += CHUNK_BYTES) {
+  for (let start = 0, end = 0; start < text.length && parser.writable; start = end) {
     if (start > 0) await nextTurn(undefined, { signal });
-    parser.write(bytes.subarray(start, start + CHUNK_BYTES));
+    end = start + CHUNK_CHARACTERS;
+    // An emoji is two characters, which must stay together.
+    if ((text.codePointAt(end - 1) ?? 0) > 0xffff) end++;
+    parser.write(text.slice(start, end));
   }
   if (parser.writable) parser.end();
 }

@@ -6,6 +6,7 @@ import { type Cell, cellText, checkSize, type Grid, type GridRow } from './grid.
 import { findHeader } from './header-row.ts';
 import type { ReadingArguments } from './parameters.ts';
 import { settleTotalRow } from './total-row.ts';
+import { startsWithUnits } from './units-row.ts';
 
 const NO_CELLS: Cell[] = [];
 
@@ -14,8 +15,10 @@ export function gridToRows(grid: Grid, args: ReadingArguments, context: ActionCo
   if (grid.rows.length === 0) return [];
   const headerIndex = findHeader(grid, args.header_row);
   const header = grid.rows[headerIndex] as GridRow;
-  const body = settleTotalRow(grid, grid.rows.slice(headerIndex + 1), args.total_row);
   if (headerIndex > 0) context.note({ header_row: header.number });
+  const below = grid.rows.slice(headerIndex + 1);
+  if (startsWithUnits(below)) context.note({ units_row: (below.shift() as GridRow).number });
+  const body = settleTotalRow(grid, below, args.total_row, context);
 
   const named = nameColumns(grid, header, body, args);
   checkSize(grid.source, body.length, body.length * named.length);

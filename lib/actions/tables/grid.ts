@@ -1,5 +1,6 @@
 import { LIMITS, limitExceeded } from '../../core/limits.ts';
-import { isBlank } from '../../core/value.ts';
+import { isBlank, toText } from '../../core/value.ts';
+import { checkMemory } from './memory.ts';
 
 export type Cell = string | number | boolean | null;
 
@@ -22,15 +23,19 @@ export interface Grid {
 /** Titles and the header are looked for among this many rows. */
 export const SAMPLE_ROWS = 50;
 
+const ROWS_BETWEEN_MEMORY_CHECKS = 4096;
+
 export function emptyGrid(source: string, unit: Grid['unit']): Grid {
   return { source, unit, rows: [], cellCount: 0 };
 }
 
 export function addRow(grid: Grid, number: number, cells: Cell[]): void {
   if (cells.every(isBlank)) return;
-  grid.rows.push({ number, cells });
-  grid.cellCount += cells.length;
-  checkSize(grid.source, grid.rows.length - SAMPLE_ROWS, grid.cellCount);
+  const rowCount = grid.rows.push({ number, cells });
+  // The limits are on data, and any of the first rows may be a title or the header.
+  if (rowCount > SAMPLE_ROWS) grid.cellCount += cells.length;
+  checkSize(grid.source, rowCount - SAMPLE_ROWS, grid.cellCount);
+  if (rowCount % ROWS_BETWEEN_MEMORY_CHECKS === 0) checkMemory(grid.source);
 }
 
 export function checkSize(what: string, rowCount: number, cellCount: number): void {
@@ -51,5 +56,5 @@ export function filledCells(row: GridRow): Cell[] {
 
 /** Booleans are spelled as Excel shows them and saves them to CSV. */
 export function cellText(cell: Cell | undefined): string {
-  return typeof cell === 'boolean' ? String(cell).toUpperCase() : String(cell ?? '');
+  return typeof cell === 'boolean' ? String(cell).toUpperCase() : toText(cell ?? null);
 }

@@ -1,3 +1,4 @@
+import { maskReader } from './digit-mask.ts';
 import type { Cell } from './grid.ts';
 
 /** Turns a cell's stored number into what it stands for. */
@@ -30,8 +31,7 @@ export function numberReader(format: string | number, countsFrom1904: boolean): 
 
   const codes = format.replace(DECORATION, '').replace(/s\.0+/i, 's');
   if (/[dmyhsbวดปชนท]/i.test(codes) && !/[0#?]/.test(codes)) return moment;
-  const mask = format.replace(/["\\]/g, '');
-  return /^0[0 -]*0$/.test(mask) ? (number) => masked(number, mask) : Number;
+  return maskReader(format) ?? Number;
 }
 
 /** ISO text with no zone, since a workbook has none. Less than a day is a time of day. */
@@ -62,12 +62,4 @@ function durationText(days: number): string {
 
 function twoDigits(amount: number): string {
   return String(Math.floor(amount)).padStart(2, '0');
-}
-
-/** Postcodes and phone numbers are often numbers whose format, such as 00000, restores the zeros. */
-function masked(number: number, mask: string): Cell {
-  const places = mask.replace(/[^0]/g, '').length;
-  if (!Number.isSafeInteger(number) || number < 0 || String(number).length > places) return number;
-  const digits = [...String(number).padStart(places, '0')];
-  return mask.replace(/0/g, () => digits.shift() as string);
 }

@@ -19,7 +19,7 @@ export const READING = {
   total_row: {
     type: 'choice',
     choices: ['skip', 'keep'],
-    help: 'What to do with a last row called Total. When left out, one that adds up is an error.',
+    help: 'What to do with a last row called Total. When left out, a row of sums is an error.',
   },
 } as const satisfies Parameters;
 

@@ -1,37 +1,75 @@
+import type { ActionContext } from '../../core/action-context.ts';
 import { KinenixError } from '../../core/errors.ts';
+import { isBlank } from '../../core/value.ts';
 import { type Cell, cellText, filledCells, type Grid, type GridRow, placeOf } from './grid.ts';
 import type { ReadingArguments } from './parameters.ts';
 
 const TOTAL_LABEL = /^(?:(?:grand )?totals?|sum|(?:ยอด)?รวม(?:ทั้งหมด|ทั้งสิ้น)?)\s*:?$/i;
-const ROUNDING = 0.01;
+const CHOOSE = "Set 'total_row' to skip to leave it out, or to keep to read it like the others.";
+
+/** A file holds amounts as they were shown, and the total was taken before they were rounded. */
+const ROUNDING_A_ROW = 0.005;
+const MOST_ROUNDING_SHARE = 0.001;
 
 /**
  * The rows of data. A last row of totals would be worked on like any item and counted twice by
- * `sum()`, yet some flows want it, so one that adds up is neither kept nor dropped unasked.
+ * `sum()`, yet some flows want it, so it is neither kept nor dropped unasked.
  */
 export function settleTotalRow(
   grid: Grid,
   body: GridRow[],
   choice: ReadingArguments['total_row'],
+  context: ActionContext,
 ): GridRow[] {
   const last = body.at(-1);
-  if (!last || choice === 'keep') return body;
-  if (!TOTAL_LABEL.test(cellText(filledCells(last)[0]).trim())) return body;
+  if (!last || choice === 'keep' || !isLabel(filledCells(last)[0])) return body;
 
   const above = body.slice(0, -1);
   if (choice === 'skip') return above;
-  if (!last.cells.some((cell, position) => isSumOf(above, position, cell))) return body;
-  throw new KinenixError('TotalRow', `${placeOf(grid, last.number)} adds up the rows above it`, {
+  const place = placeOf(grid, last.number);
+  if (!sumsUp(last, above)) {
+    context.warn(`${place} is named like a total, but was read as data. ${CHOOSE}`);
+    return body;
+  }
+  throw new KinenixError('TotalRow', `${place} adds up the rows above it`, {
     rootCause: 'Read as data, it would become one more item, and double every sum.',
-    fix: "Set 'total_row' to skip to leave it out, or to keep to read it like the others.",
+    fix: CHOOSE,
   });
 }
 
-function isSumOf(rows: GridRow[], position: number, total: Cell): boolean {
-  const sum = rows.reduce((soFar, { cells }) => soFar + amountOf(cells[position]), 0);
-  return sum !== 0 && Math.abs(sum - amountOf(total)) <= ROUNDING;
+function isLabel(cell: Cell | undefined): boolean {
+  return TOTAL_LABEL.test(cellText(cell).trim());
 }
 
+/** A firm may be called Total and match a sum by chance, but it has facts of its own as well. */
+function sumsUp({ cells }: GridRow, above: GridRow[]): boolean {
+  let hasSum = false;
+  let hasOwnFact = false;
+  for (const [position, cell] of cells.entries()) {
+    if (!/[\p{L}\p{N}]/u.test(cellText(cell)) || isLabel(cell)) continue;
+    const sum = above.reduce((soFar, row) => soFar + (amountOf(row.cells[position]) || 0), 0);
+    if (sum === 0 && amountOf(cell) === 0) continue;
+    if (isNear(cell, sum, above.length)) hasSum = true;
+    else if (!isNear(cell, sum / above.length, 1)) hasOwnFact = true;
+  }
+  return hasSum && (!hasOwnFact || leavesMostTextOut(cells, above));
+}
+
+/** Totals stand beside blanks where every other row has a name, a code or a date. */
+function leavesMostTextOut(cells: Cell[], above: GridRow[]): boolean {
+  const isText = (cell: Cell | undefined): boolean => Number.isNaN(amountOf(cell));
+  const inTextColumns = (above[0]?.cells ?? [])
+    .map((_, position) => cells[position])
+    .filter((cell, at) => !isLabel(cell) && above.every((row) => isText(row.cells[at])));
+  return inTextColumns.filter(isBlank).length > inTextColumns.length / 2;
+}
+
+function isNear(cell: Cell, amount: number, addends: number): boolean {
+  const rounding = Math.min(ROUNDING_A_ROW * (addends + 1), Math.abs(amount) * MOST_ROUNDING_SHARE);
+  return Math.abs(amountOf(cell) - amount) < rounding;
+}
+
+/** Zero for a blank, and NaN for text. */
 function amountOf(cell: Cell | undefined): number {
-  return Number(cellText(cell).replace(/[,\s\p{Sc}]/gu, '')) || 0;
+  return Number(cellText(cell).replace(/[,\s%\p{Sc}]/gu, ''));
 }

@@ -5,7 +5,8 @@ import { KinenixError } from '../../core/errors.ts';
 import { inMebibytes, LIMITS, limitExceeded } from '../../core/limits.ts';
 import { didYouMean } from '../../core/suggest.ts';
 import { listed } from '../../core/words.ts';
-import { type Archive, type Member, openArchive } from '../files/archive.ts';
+import { type Archive, type Member, openArchive, ZIP_CODE_PAGE } from '../files/archive.ts';
+import { checkMemory } from './memory.ts';
 
 export interface Sheet {
   name: string;
@@ -20,13 +21,18 @@ export interface Workbook {
   countsFrom1904: boolean;
   /** The number format of each cell style: its code, or the id of a built-in one. */
   formats: (string | number)[];
+  /** The part that holds the text of every sheet's cells. */
+  texts: Member | undefined;
 }
+
+const ALWAYS_FITTING_BYTES = 2 * 1024 * 1024;
+const TREE_BYTES_A_TAG = 190;
 
 type Attributes = Record<string, string | null | undefined>;
 
 export async function openWorkbook(path: string, signal: AbortSignal): Promise<Archive> {
   try {
-    return await openArchive(path, signal);
+    return await openArchive(path, ZIP_CODE_PAGE, signal);
   } catch (thrown) {
     throw (thrown as Error).name === 'DamagedArchive' ? notAWorkbook(path) : thrown;
   }
@@ -46,7 +52,6 @@ export async function describeWorkbook(archive: Archive): Promise<Workbook> {
   const xml = await textOf(archive, main);
   const links = await linksOf(archive, main.name);
   const partOf = (type: string): Member | undefined => links.find((l) => l.type === type)?.part;
-  refuseOversized(archive, partOf('sharedStrings'));
 
   const sheets = elements(xml, 'sheet').map((sheet) => ({
     name: sheet.name ?? '',
@@ -56,18 +61,35 @@ export async function describeWorkbook(archive: Archive): Promise<Workbook> {
   return {
     sheets,
     countsFrom1904: ['1', 'true'].includes(elements(xml, 'workbookPr')[0]?.date1904 ?? ''),
+    texts: partOf('sharedStrings'),
     formats: formatsOf(await textOf(archive, partOf('styles'))),
   };
 }
 
+/** hucre holds them as a tree of XML before it streams the first row. */
+export async function checkTextsFit(archive: Archive, { texts }: Workbook): Promise<void> {
+  refuseOversized(archive, texts);
+  if (!texts || texts.entry.uncompressedSize < ALWAYS_FITTING_BYTES) return;
+  let neededBytes = 0;
+  for await (const chunk of archive.read(texts)) {
+    const tagCount = chunk.toString('latin1').split('<').length - 1;
+    neededBytes += chunk.length + tagCount * TREE_BYTES_A_TAG;
+  }
+  checkMemory(archive.path, neededBytes);
+}
+
+export function visibleTabs({ sheets }: Workbook): Sheet[] {
+  return sheets.filter((sheet) => sheet.part && !sheet.isHidden);
+}
+
 /** A name wins over a position, so that a sheet called 2027 can be chosen. */
-export function chooseSheet({ sheets }: Workbook, wanted: string, path: string): Sheet {
+export function chooseSheet(workbook: Workbook, wanted: string, path: string): Sheet {
+  const { sheets } = workbook;
   const loosely = (name: string): string => name.trim().toLowerCase();
-  const tabs = sheets.filter((sheet) => sheet.part && !sheet.isHidden);
   const sheet =
     sheets.find(({ name }) => name === wanted) ??
     sheets.find(({ name }) => loosely(name) === loosely(wanted)) ??
-    (/^\d+$/.test(wanted) ? tabs[Number(wanted)] : undefined);
+    (/^\d+$/.test(wanted) ? visibleTabs(workbook)[Number(wanted)] : undefined);
   if (sheet?.part) return sheet;
 
   const names = sheets.filter(({ part }) => part).map(({ name }) => name);

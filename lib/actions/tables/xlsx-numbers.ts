@@ -2,6 +2,7 @@ import { parseCellRef } from 'hucre/xlsx';
 import { KinenixError } from '../../core/errors.ts';
 import { inMebibytes, LIMITS, limitExceeded } from '../../core/limits.ts';
 import { type Cell, checkSize, SAMPLE_ROWS } from './grid.ts';
+import { checkMemory } from './memory.ts';
 import { numberReader } from './number-format.ts';
 import { notAWorkbook, type Workbook } from './workbook.ts';
 
@@ -10,6 +11,8 @@ const STYLE = /\ss=["'](\d+)/;
 const STORED = /<(?:\w+:)?v>([^<]+)/;
 const FORMULA = /<(?:\w+:)?f\b/;
 const LONG_INTEGER = /^-?\d{16,}$/;
+const ALWAYS_FITTING_CELLS = 100_000;
+const MAY_PASS_FOR_DATE = /[dmyhs/]/i;
 
 /**
  * The number cells that hucre may misread, as sparse rows by index. Its stream hides a cell's format
@@ -25,7 +28,7 @@ export async function readDoubtfulNumbers(
   let cellCount = 0;
   const readers = workbook.formats.map((format) => numberReader(format, workbook.countsFrom1904));
   const doubtfulStyles = workbook.formats.flatMap((format, style) =>
-    typeof format === 'string' || readers[style] !== Number ? style : [],
+    MAY_PASS_FOR_DATE.test(String(format)) || readers[style] !== Number ? style : [],
   );
   const doubtfulCell = cellPattern(doubtfulStyles);
 
@@ -44,6 +47,7 @@ export async function readDoubtfulNumbers(
       cellCount++;
     }
     checkSize(source, rows.size - SAMPLE_ROWS, cellCount);
+    if (cellCount > ALWAYS_FITTING_CELLS) checkMemory(source);
   }
   return rows;
 }
