@@ -17,7 +17,7 @@ export const fileActions = [
     summary: 'Tells whether a file or a folder exists.',
     parameters: { path: { type: 'path', required: true, help: 'The file or folder to look for.' } },
     result: 'true or false.',
-    run: async ({ path }) => (await import('./files/walk.ts')).statIfThere(path) !== undefined,
+    run: async ({ path }) => (await import('./files/exists.ts')).exists(path),
   }),
 
   defineAction({
@@ -78,7 +78,7 @@ export const fileActions = [
       pattern: {
         type: 'text',
         default: '*',
-        help: 'The names to list, in any case, such as *.csv, INV-???.pdf or *.{csv,xlsx}.',
+        help: 'The names to list, in any case, such as INV-???.pdf or *.csv, *.xlsx.',
       },
       recursive: { type: 'boolean', default: false, help: 'Look in the folders inside it too.' },
       type: {

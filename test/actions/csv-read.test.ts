@@ -94,6 +94,12 @@ test('the record of the step says when rows above the header were passed over', 
   assert.equal(space.notes, { header_row: 3 });
 });
 
+test('numbers may name columns', async () => {
+  assert.equal(await read('Size,36\n1,2'), [{ Size: 1, 36: 2 }]);
+  assert.equal(await read('2025,2026\n1,2'), [{ 2025: 1, 2026: 2 }]);
+  assert.equal(await read('1,2\n3,4', { header_row: 1 }), [{ 1: 3, 2: 4 }]);
+});
+
 test('a header that ends in a colon is no title', async () => {
   assert.is((await read('Name:,City\nAnn,Nan\nBob,Tak')).length, 2);
 });
@@ -111,6 +117,8 @@ const UNCLEAR = [
     'total_row',
   ],
   ['Here:\n```\na,b\n1,2\n```\nDone', 'line 2 of t.csv is a Markdown code fence', 'backticks'],
+  ['1,Ann,5\n2,Bob,6', 'line 1 of t.csv looks like data, not a header'],
+  ['ann@example.com\nbo@example.com', 'line 1 of t.csv looks like data, not a header'],
   ['a,b,a\n1,2,3', "the header on line 1 of t.csv names 'a' twice"],
   ['a,b\n"x\r\ny",2\n\n1,2,3', 'line 5 of t.csv has 3 cells, but the header on line 1 has 2'],
   ['a,b,c\n1,2,\n1,Smith,John,', 'line 3 of t.csv has 4 cells, but the header on line 1 has 3'],

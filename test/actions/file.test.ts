@@ -211,4 +211,43 @@ test('list describes each entry', async () => {
   });
 });
 
+test('patterns are read as people type them', async () => {
+  const space = actionSpace({ 'a [1].csv': '', 'b(1).csv': '', 'c.xlsx': '', 'd, e.txt': '' });
+  for (const [pattern, names] of Object.entries({
+    '*(1).csv': ['b(1).csv'],
+    'a [1]*': ['a [1].csv'],
+    '[bc]*': ['b(1).csv', 'c.xlsx'],
+    './*.xlsx': ['c.xlsx'],
+    '*.txt, *.xlsx': ['c.xlsx', 'd, e.txt'],
+    'b*.csv;c*': ['b(1).csv', 'c.xlsx'],
+    'd, *': ['d, e.txt'],
+  })) {
+    const found = await space.act('file.list', { path: '.', pattern });
+    assert.equal(
+      found.map(({ name }) => name),
+      names,
+      pattern,
+    );
+  }
+});
+
+test('file.exists does not answer false to a wildcard', async () => {
+  const space = actionSpace({ 'a.csv': '' });
+  const { message } = await space.failure('file.exists', { path: '*.csv' });
+  assert.is(message, "'path' takes no wildcards: *.csv");
+  assert.is(await space.act('file.exists', { path: 'pipe 5*3.pdf' }), false);
+});
+
+test("appended text takes the file's line ends, and never mixes encodings", async () => {
+  const space = actionSpace({ crlf: 'a\r\n', wide: Buffer.from('\uFEFFa\n', 'utf16le') });
+  await space.act('file.write_text', { path: 'crlf', content: 'b\nc', append: true });
+  assert.is(space.read('crlf'), 'a\r\nb\r\nc\r\n');
+  const error = await space.failure('file.write_text', {
+    path: 'wide',
+    content: 'b',
+    append: true,
+  });
+  assert.is(error.name, 'WrongEncoding');
+});
+
 test.run();

@@ -8,7 +8,36 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { dirname } from 'node:path';
-import { type Encoding, encode } from './encoding.ts';
+import { decodeText } from '../../core/text-file.ts';
+import { ENCODING_FIX, type Encoding, encode } from './encoding.ts';
+
+interface FileStart {
+  text: string;
+  /** The file goes on, so the text's last line may not be whole. */
+  isCutShort: boolean;
+  lineEnd: string | undefined;
+}
+
+/** How a file is written. Fails when it is in another encoding, which an append would mix. */
+export function readStart(path: string, encoding: Encoding, mostBytes: number): FileStart {
+  const file = openSync(path, 'r');
+  try {
+    const buffer = Buffer.allocUnsafe(mostBytes);
+    const bytes = buffer.subarray(0, readSync(file, buffer));
+    const isCutShort = bytes.length === mostBytes;
+    const text = decodeText(bytes, path, {
+      encoding: encoding.label,
+      fix: ENCODING_FIX,
+      isCutShort,
+    });
+    return { text, isCutShort, lineEnd: /\r\n|\n|\r(?!\r)/.exec(text)?.[0] };
+  } catch (thrown) {
+    // Reading a folder fails without naming it.
+    throw Object.assign(thrown as Error, { path });
+  } finally {
+    closeSync(file);
+  }
+}
 
 /**
  * Adds whole lines to a file, in place. A last line without its line end gets one first, and a

@@ -17,12 +17,16 @@ interface Arguments {
 const OFFICE_LOCK = /(?:^|\/)~\$[^/]*$/;
 
 export async function list(args: Arguments, signal: AbortSignal): Promise<ValueMap[]> {
-  const pattern = `${args.recursive ? '**/' : ''}${args.pattern.trim().toLowerCase()}`;
-  const levels = pattern.includes('**') ? Infinity : pattern.split('/').length;
+  const pattern = args.pattern.trim().toLowerCase();
+  const globs = globsOf(pattern).map((glob) => (args.recursive ? `**/${glob}` : glob));
+  const levels = args.recursive || pattern.includes('**') ? Infinity : pattern.split('/').length;
 
   const found = (await walk(args.path, levels, signal))
     .filter(({ stats }) => args.type === 'all' || stats.isFile() === (args.type === 'files'))
-    .filter(({ relativePath }) => matches(relativePath.toLowerCase(), pattern))
+    .filter(({ relativePath }) => pattern.includes('~$') || !OFFICE_LOCK.test(relativePath))
+    .filter(({ relativePath }) =>
+      globs.some((glob) => matchesGlob(relativePath.toLowerCase(), glob)),
+    )
     .map((entry) => ({ ...entry, name: parse(entry.path).base }));
 
   const byName = new Intl.Collator('en', { numeric: true }).compare;
@@ -33,10 +37,15 @@ export async function list(args: Arguments, signal: AbortSignal): Promise<ValueM
   return found.slice(0, args.limit).map(describe);
 }
 
-function matches(relativePath: string, pattern: string): boolean {
-  if (OFFICE_LOCK.test(relativePath) && !pattern.includes('~$')) return false;
-  // A name such as `report [1].pdf` matches itself, although it reads as a pattern.
-  return relativePath === pattern || matchesGlob(relativePath, pattern);
+/** Each way in which the pattern may be meant. A wrong reading would list nothing, with no error. */
+function globsOf(pattern: string): string[] {
+  const several = pattern.includes('{') ? [] : pattern.split(/(?<=\.\w+) *[,;] *(?=.*\*)/);
+  const globs = [pattern, ...several].flatMap((typed) => {
+    const glob = typed.replace(/^\.\//, '');
+    // Brackets are often part of a name, as in `*(1).pdf` or `report [1]*`.
+    return [glob.replaceAll('(', '[(]'), glob.replace(/[([]/g, '[$&]')];
+  });
+  return [...new Set(globs)];
 }
 
 function describe({ path, relativePath, stats }: Found): ValueMap {

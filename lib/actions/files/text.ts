@@ -2,8 +2,9 @@ import { writeFile } from 'node:fs/promises';
 import { replaceFile } from '../../core/replace-file.ts';
 import { toText, type Value, type ValueMap } from '../../core/value.ts';
 import { parseJsonFile } from '../../flow/json-file.ts';
-import { appendLines } from './append.ts';
+import { appendLines, readStart } from './append.ts';
 import { encode, encodingNamed, readEncoded } from './encoding.ts';
+import { statIfThere } from './walk.ts';
 
 interface ReadArguments {
   path: string;
@@ -17,6 +18,8 @@ interface WriteArguments {
   append: boolean;
   encoding: string;
 }
+
+const SAMPLE_BYTES = 2048;
 
 export async function readText({ path, format, encoding }: ReadArguments): Promise<Value> {
   const text = readEncoded(path, encoding);
@@ -41,8 +44,12 @@ export async function writeText(args: WriteArguments): Promise<ValueMap> {
   const { path, content } = args;
   const encoding = encodingNamed(args.encoding);
   if (args.append) {
-    const line = toText(content);
-    appendLines(path, line.endsWith('\n') ? line : `${line}\n`, encoding, '\n');
+    const start = statIfThere(path)?.size ? readStart(path, encoding, SAMPLE_BYTES) : undefined;
+    const lineEnd = start?.lineEnd === '\r\n' ? '\r\n' : '\n';
+    const lines = toText(content)
+      .replace(/\r?\n$/, '')
+      .split(/\r?\n/);
+    appendLines(path, lines.join(lineEnd) + lineEnd, encoding, lineEnd);
     return { path, status: 'appended' };
   }
 

@@ -30,7 +30,7 @@ export function nameColumns(
   const tidy = options.clean_headers ? cleanName : String;
   const given = header.cells.map((cell) => tidy(cellText(cell)));
   const width = body.reduce((widest, row) => Math.max(widest, row.cells.length), given.length);
-  const reserved = new Set(given);
+  const unusedName = nameMaker(given);
   const columns = new Map<string, Column>();
 
   for (let position = 0; position < width; position++) {
@@ -40,21 +40,26 @@ export function nameColumns(
       if (!user) continue;
       // Data frames are saved with their row labels in a first column that has no name.
       if (!vouched && position > 0) throw unnamedColumn(grid, header, user, position);
-      name = unusedName(`column_${position + 1}`, reserved);
+      name = unusedName(`column_${position + 1}`);
     } else if (columns.has(name)) {
       if (!vouched) throw repeatedName(grid, header, name);
-      name = unusedName(name, reserved);
+      name = unusedName(name);
     }
-    reserved.add(name);
     columns.set(name, { name, position });
   }
   return [...columns.values()];
 }
 
-function unusedName(wanted: string, reserved: Set<string>): string {
-  let name = wanted;
-  for (let count = 2; reserved.has(name); count++) name = `${wanted}_${count}`;
-  return name;
+/** Gives a function that numbers a name until it is none of `given`, nor one made before. */
+function nameMaker(given: string[]): (wanted: string) => string {
+  const lastNumbers = new Map(given.map((name) => [name, 1]));
+  return (wanted) => {
+    let name = wanted;
+    let number = lastNumbers.get(wanted) ?? 1;
+    while (lastNumbers.has(name)) name = `${wanted}_${++number}`;
+    lastNumbers.set(name, 1).set(wanted, number);
+    return name;
+  };
 }
 
 /** Even a blank extra cell may come from a stray delimiter, unless all rows end that way. */

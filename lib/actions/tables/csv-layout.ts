@@ -1,12 +1,11 @@
 import { statSync } from 'node:fs';
-import { open } from 'node:fs/promises';
 import { escapeFormula } from '../../core/csv.ts';
 import { KinenixError } from '../../core/errors.ts';
 import { didYouMean } from '../../core/suggest.ts';
-import { decodeText } from '../../core/text-file.ts';
 import type { Value } from '../../core/value.ts';
 import { listed } from '../../core/words.ts';
-import { ENCODING_FIX, type Encoding } from '../files/encoding.ts';
+import { readStart } from '../files/append.ts';
+import type { Encoding } from '../files/encoding.ts';
 import { cleanName } from './columns.ts';
 import { SAMPLE_CHARACTERS } from './csv-dialect.ts';
 import { parseCsv } from './csv-grid.ts';
@@ -50,7 +49,7 @@ export async function layoutOf(
   const known = remembered.get(path);
   if (known?.stamp === stamp && known.layout.encodingLabel === encoding.label) return known.layout;
 
-  const { text, isCutShort } = await readStart(path, encoding);
+  const { text, isCutShort, lineEnd = '\r\n' } = readStart(path, encoding, SAMPLE_CHARACTERS);
   const grid = await parseCsv(
     { path, text, delimiter: likelyDelimiter, isGuess: true, isCutShort },
     signal,
@@ -65,21 +64,10 @@ export async function layoutOf(
   const header = grid.rows[findHeader(grid, undefined)] as GridRow;
   return {
     delimiter: grid.delimiter,
-    lineEnd: /\r\n|\n|\r(?!\r)/.exec(text)?.[0] ?? '\r\n',
+    lineEnd,
     names: header.cells.map(cellText),
     encodingLabel: encoding.label,
   };
-}
-
-async function readStart(
-  path: string,
-  encoding: Encoding,
-): Promise<{ text: string; isCutShort: boolean }> {
-  await using file = await open(path);
-  const { buffer, bytesRead } = await file.read(Buffer.alloc(SAMPLE_CHARACTERS));
-  const isCutShort = bytesRead === buffer.length;
-  const options = { encoding: encoding.label, fix: ENCODING_FIX, isCutShort };
-  return { text: decodeText(buffer.subarray(0, bytesRead), path, options), isCutShort };
 }
 
 /** The same rows with their cells in the file's order, and no header of their own. */

@@ -3,7 +3,7 @@ import { isBlank, type ValueMap } from '../../core/value.ts';
 import { cellReader } from './column-type.ts';
 import { nameColumns } from './columns.ts';
 import { type Cell, cellText, checkSize, type Grid, type GridRow } from './grid.ts';
-import { findHeader } from './header-row.ts';
+import { findHeader, refuseMissingHeader } from './header-row.ts';
 import type { ReadingArguments } from './parameters.ts';
 import { settleTotalRow } from './total-row.ts';
 import { startsWithUnits } from './units-row.ts';
@@ -17,6 +17,7 @@ export function gridToRows(grid: Grid, args: ReadingArguments, context: ActionCo
   const header = grid.rows[headerIndex] as GridRow;
   if (headerIndex > 0) context.note({ header_row: header.number });
   const below = grid.rows.slice(headerIndex + 1);
+  if (args.header_row === undefined) refuseMissingHeader(grid, header, below[0]);
   if (startsWithUnits(below)) context.note({ units_row: (below.shift() as GridRow).number });
   const body = settleTotalRow(grid, below, args.total_row, context);
 

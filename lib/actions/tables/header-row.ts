@@ -26,6 +26,23 @@ export function findHeader(grid: Grid, headerRow: number | undefined): number {
   });
 }
 
+/**
+ * A list saved with no header would lose its first item. Only the first cell is judged, since
+ * sizes or days may well name the other columns.
+ */
+export function refuseMissingHeader(grid: Grid, header: GridRow, next: GridRow | undefined): void {
+  const isValue = (cell: Cell | undefined): boolean =>
+    NUMBER_DATE_OR_ADDRESS.test(cellText(cell).trim());
+  const [first] = header.cells;
+  if (!isValue(first) || YEAR.test(cellText(first).trim())) return;
+  if (next && !isValue(next.cells[0])) return;
+  const message = `${placeOf(grid, header.number)} looks like data, not a header`;
+  throw new KinenixError('HeaderNotFound', message, {
+    rootCause: `It starts with '${cellText(first)}'. Taken for the columns' names, it would be lost.`,
+    fix: `Put the names above it; if it does hold them, set 'header_row' to ${header.number}.`,
+  });
+}
+
 /** Rows are passed over only on good evidence: a wrong guess would lose data without a word. */
 function skipTitles(grid: Grid): number {
   const sample = grid.rows.slice(0, SAMPLE_ROWS);
