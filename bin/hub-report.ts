@@ -3,6 +3,7 @@ import { printProblem } from '../lib/cli/problem.ts';
 import { SOURCE_OPTIONS } from '../lib/cli/query/arguments.ts';
 import { writingTo } from '../lib/cli/query/destination.ts';
 import { safeText } from '../lib/cli/query/screen.ts';
+import { warnOfUndeliveredRuns } from '../lib/cli/query/undelivered.ts';
 import { EXIT } from '../lib/core/exit-codes.ts';
 import { chooseSource } from '../lib/hub/query/choose-source.ts';
 import { runReport } from '../lib/hub/query/report.ts';
@@ -17,6 +18,7 @@ export default defineCommand({
   examples: ['kinenix hub report', 'kinenix hub report --flow "Nightly Quotes"'],
   async run([run], { flow, db, url }) {
     const source = await chooseSource({ db, url, warn: printProblem });
+    warnOfUndeliveredRuns({ db, url });
     const report = await runReport(source, { run, flow });
     await writingTo(undefined, (write) => write(`${safeText(report).trimEnd()}\n`));
     return EXIT.success;

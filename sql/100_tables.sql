@@ -46,7 +46,8 @@ CREATE UNIQUE INDEX executions_by_run ON executions (run_id, worker_id);
 CREATE INDEX executions_by_start ON executions (start_time);
 CREATE INDEX executions_by_flow ON executions (flow_name, start_time, status);
 CREATE INDEX executions_by_worker ON executions (worker_id, start_time);
-CREATE INDEX executions_by_arrival ON executions (created_at, end_time);
+-- With step_count, so that all steps can be counted without reading a run or a step.
+CREATE INDEX executions_by_arrival ON executions (created_at, end_time, step_count);
 CREATE INDEX executions_unsuccessful ON executions (status, start_time) WHERE status != 'success';
 CREATE INDEX executions_running ON executions (last_heard_at) WHERE status = 'running';
 
@@ -79,9 +80,11 @@ CREATE TABLE failures (
   error_type TEXT,
   handled TEXT,
   message TEXT,
+  received_at TEXT,
   details TEXT
 );
 
 CREATE INDEX failures_by_time ON failures (failed_at);
 CREATE INDEX failures_by_flow ON failures (flow_name, failed_at);
+CREATE INDEX failures_by_arrival ON failures (received_at, failed_at);
 CREATE INDEX failures_by_run ON failures (execution_id, step_result_id);

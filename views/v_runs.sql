@@ -13,7 +13,10 @@ SELECT
   details ->> 'items_done' AS items_done,
   details ->> 'items_failed' AS items_failed,
   step_count,
-  coalesce(details ->> 'failure_count', 0) + is_lost AS failure_count,
+  is_lost + coalesce(
+    details ->> 'failure_count',
+    (SELECT count(*) FROM failures AS f WHERE f.execution_id = run.id AND f.handled IS NOT 'ignored')
+  ) AS failure_count,
   iif(is_lost, current_step ->> 'step_name', failed_step_name) AS failed_step_name,
   iif(is_lost, 'Technical', error_type) AS error_type,
   iif(is_lost, 'the worker stopped reporting during this run', error_message) AS error_message,
@@ -27,4 +30,4 @@ FROM (
     current_step, details,
     iif(status = 'running' AND last_heard_at < datetime('now', '-90 seconds'), 1, 0) AS is_lost
   FROM executions
-)
+) AS run

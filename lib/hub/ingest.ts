@@ -39,6 +39,7 @@ export function ingest(db: DatabaseSync, workerId: string, payload: unknown): Ac
       id: progress.execution_id,
       workerId,
       flowName: incoming.flowName,
+      receivedAt: now,
       storedTimeOf: timeConverter(clockOffset, progress.start_time),
     };
 

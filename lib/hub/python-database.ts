@@ -19,7 +19,7 @@ export function keepingPythonTables(db: DatabaseSync, createTables: () => void):
   db.exec('PRAGMA legacy_alter_table = ON');
   for (const table of tables) db.exec(`ALTER TABLE ${table} RENAME TO python_${table}`);
   createTables();
-  for (const table of tables) moveRows(db, `python_${table}`, table);
+  for (const table of tables) moveRows(db, table);
 
   fillInOldRuns(db);
   db.exec(`
@@ -27,27 +27,60 @@ export function keepingPythonTables(db: DatabaseSync, createTables: () => void):
       (SELECT count(*), count(*) FROM step_results WHERE execution_id = executions.id)`);
 }
 
-/** Columns that we do not know, such as the `ai_*` ones, come along. */
-function moveRows(db: DatabaseSync, from: string, to: string): void {
-  const existing = columnNames(db, to);
-  const columns = columnNames(db, from);
-  for (const column of columns.filter((name) => !existing.includes(name))) {
-    db.exec(`ALTER TABLE ${to} ADD COLUMN ${quoteName(column)}`);
+const NOT_A_JSON_OBJECT =
+  "iif(json_valid(details, 2), json_type(details) != 'object', details NOTNULL)";
+
+const repeats = (table: string, column: string, within: string): string => `
+  ${column} NOTNULL
+  AND rowid NOT IN (SELECT min(rowid) FROM python_${table} GROUP BY ${within}, ${column})`;
+
+/** When a value would break an index, and so the upgrade, or a view, and so every query. */
+const IS_UNUSABLE: Record<string, string> = {
+  'executions.run_id': repeats('executions', 'run_id', 'worker_id'),
+  'executions.details': NOT_A_JSON_OBJECT,
+  'step_results.seq': repeats('step_results', 'seq', 'execution_id'),
+  'step_results.details': NOT_A_JSON_OBJECT,
+  'failures.details': NOT_A_JSON_OBJECT,
+};
+
+/**
+ * Columns that we do not know, such as the `ai_*` ones, come along, and an unusable value goes to
+ * `original_<column>`.
+ */
+function moveRows(db: DatabaseSync, table: string): void {
+  const from = `python_${table}`;
+  const sources = new Map<string, string>();
+  for (const column of columnNames(db, from)) {
+    const isUnusable = IS_UNUSABLE[`${table}.${column}`];
+    if (isUnusable && db.prepare(`SELECT 1 FROM ${from} WHERE ${isUnusable}`).get()) {
+      sources.set(column, `iif(${isUnusable}, NULL, ${column})`);
+      sources.set(`original_${column}`, `iif(${isUnusable}, ${column}, NULL)`);
+    } else {
+      sources.set(column, quoteName(column));
+    }
   }
-  const list = columns.map(quoteName).join(', ');
-  db.exec(`INSERT INTO ${to} (${list}) SELECT ${list} FROM ${from}; DROP TABLE ${from}`);
+
+  const existing = columnNames(db, table);
+  const columns = [...sources.keys()];
+  for (const column of columns.filter((name) => !existing.includes(name))) {
+    db.exec(`ALTER TABLE ${table} ADD COLUMN ${quoteName(column)}`);
+  }
+  db.exec(`
+    INSERT INTO ${table} (${columns.map(quoteName)}) SELECT ${[...sources.values()]} FROM ${from};
+    DROP TABLE ${from}`);
 }
 
 const RUNS_WITHOUT_ROWS = `
   SELECT rowid FROM executions
-  WHERE details IS NULL
-    AND NOT EXISTS (SELECT 1 FROM step_results WHERE execution_id = executions.id)
+  WHERE NOT EXISTS (SELECT 1 FROM step_results WHERE execution_id = executions.id)
     AND NOT EXISTS (SELECT 1 FROM failures WHERE execution_id = executions.id)`;
 
 /** Gives runs from before step and failure rows existed theirs, and changes no stored value. */
 function fillInOldRuns(db: DatabaseSync): void {
   const selectRun = db.prepare('SELECT * FROM executions WHERE rowid = ?');
-  const setDetails = db.prepare('UPDATE executions SET details = ? WHERE rowid = ?');
+  const setDetails = db.prepare(
+    'UPDATE executions SET details = ? WHERE rowid = ? AND details IS NULL',
+  );
 
   for (const { rowid = null } of db.prepare(RUNS_WITHOUT_ROWS).all()) {
     const row = selectRun.get(rowid) as ValueMap;
@@ -55,8 +88,9 @@ function fillInOldRuns(db: DatabaseSync): void {
     const startTime = String(row.start_time ?? row.created_at ?? storedTime());
     const run = {
       id: String(row.id),
-      workerId: String(row.worker_id),
-      flowName: String(row.flow_name),
+      workerId: String(row.worker_id ?? '(unknown worker)'),
+      flowName: String(row.flow_name ?? incoming.flowName),
+      receivedAt: String(row.created_at ?? startTime),
       storedTimeOf: timeConverter(zoneErrorSeconds(incoming, startTime), startTime),
     };
     let { failures } = storeSteps(db, run, incoming.steps);
@@ -85,9 +119,11 @@ function parseRawLog(rawLog: unknown): ValueMap {
 
 function logFromColumns(row: ValueMap): Record<string, unknown> {
   return {
+    run_id: row.run_id,
     flow_name: row.flow_name || '(unnamed flow)',
     start_time: row.start_time,
     has_error: Boolean(row.has_error) || row.status === 'failed',
+    interrupted: row.status === 'interrupted',
     metrics: { total_duration_seconds: row.duration_seconds },
     failure_details: { ...row, raw_log: null, error_screenshot_path: row.screenshot_path },
   };

@@ -9,6 +9,8 @@ export interface StoredRun {
   id: string;
   workerId: string;
   flowName: string;
+  /** When these steps reached the Hub. */
+  receivedAt: string;
   /** Turns one of the run's own times into the database's. */
   storedTimeOf(time: string | null): string;
 }
@@ -96,8 +98,8 @@ function removeStepLessFailure(db: DatabaseSync, run: StoredRun): number {
 const INSERT_FAILURE = `
   INSERT INTO failures
     (execution_id, step_result_id, failed_at, flow_name, worker_id, step_name, action, error_type,
-     handled, message, details)
-  VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`;
+     handled, message, received_at, details)
+  VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`;
 
 function insertFailure(
   db: DatabaseSync,
@@ -135,6 +137,7 @@ function insertFailure(
     step.error_type,
     failure.handled,
     step.error_message,
+    run.receivedAt,
     JSON.stringify(details),
   );
 }

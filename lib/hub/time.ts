@@ -1,11 +1,16 @@
 const TIMESTAMP =
   /^(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d)(?::(\d\d)(?:[.,](\d+))?)? ?(Z|[+-]\d\d(?::?\d\d)?)?$/i;
+const STORED_TIME = /^\d{4}-\d\d-\d\d \d\d:\d\d:\d\d\.\d{6}$/;
 const LAST_STORABLE_MS = Date.UTC(9999, 11, 31);
 
 /** A moment as the database holds it: UTC, `YYYY-MM-DD HH:MM:SS.ffffff`. */
 export function storedTime(epochMs: number = Date.now(), microseconds = '000'): string {
   const iso = new Date(Math.min(Math.max(epochMs, 0), LAST_STORABLE_MS)).toISOString();
   return `${iso.slice(0, 10)} ${iso.slice(11, 23)}${microseconds}`;
+}
+
+export function isStoredTime(value: unknown): value is string {
+  return typeof value === 'string' && STORED_TIME.test(value);
 }
 
 export function storedTimeToMs(stored: string): number {

@@ -1,7 +1,7 @@
 import { parseTimestamp, storedTime } from './time.ts';
 
 /** Well above the time that a batch can spend on its way. */
-const TOLERANCE_SECONDS = 120;
+export const CLOCK_TOLERANCE_SECONDS = 120;
 
 const OWN_TIMESTAMP = /^(.{10}T\d\d:\d\d)(:[0-5]\d\.\d{3})(Z|[+-]\d\d:\d\d)$/;
 
@@ -10,7 +10,7 @@ export function clockOffsetSeconds(sentAt: string | null, nowMs: number): number
   const sent = parseTimestamp(sentAt);
   if (!sent) return null;
   const seconds = Math.round((sent.epochMs - nowMs) / 1000);
-  return Math.abs(seconds) > TOLERANCE_SECONDS ? seconds : 0;
+  return Math.abs(seconds) > CLOCK_TOLERANCE_SECONDS ? seconds : 0;
 }
 
 /**
@@ -21,7 +21,7 @@ export function timeConverter(
   offsetSeconds: number | null,
   fallback: string,
 ): (time: string | null) => string {
-  const latestMs = offsetSeconds ? Date.now() : Infinity;
+  const latestMs = latestPossibleMs(offsetSeconds);
   const convert = (time: string | null): string | undefined => {
     const parsed = parseTimestamp(time);
     if (!parsed) return undefined;
@@ -42,4 +42,13 @@ export function timeConverter(
     }
     return `${known.storedMinute}${seconds}000`;
   };
+}
+
+/**
+ * The clock may have been put right between a run and its delivery. Left in the future, the run
+ * would stay its flow's latest, and hide that the flow is overdue.
+ */
+function latestPossibleMs(offsetSeconds: number | null): number {
+  if (offsetSeconds === null) return Infinity;
+  return Date.now() + (offsetSeconds === 0 ? CLOCK_TOLERANCE_SECONDS * 1000 : 0);
 }

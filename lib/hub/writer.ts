@@ -66,8 +66,6 @@ export class HubWriter {
     if (this.#open && this.#open.inode !== this.#inode()) this.close();
     if (!this.#open) {
       const db = openHubDatabase(this.#path, { busyTimeoutMs: BLOCKING_WAIT_MS });
-      // Each job's savepoint would otherwise go through a temporary file.
-      db.exec('PRAGMA temp_store = MEMORY');
       this.#open = { db, inode: this.#inode() };
     }
     return this.#open.db;

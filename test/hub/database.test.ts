@@ -145,6 +145,40 @@ test('a later Python database keeps every value, and takes new runs', () => {
   );
 });
 
+test('odd rows of a Python database stop neither the upgrade nor the views', () => {
+  const path = laterPythonDatabase(scratchFile());
+  change(
+    path,
+    `UPDATE executions SET details = '{"v": 1}';
+    INSERT INTO executions (id, worker_id, flow_name, status, has_error, run_id, details) VALUES
+      ('again', 'rpi4', 'Quotes', 'failed', 1, 'a1b2c3', 'null'),
+      ('rowless', 'rpi4', 'Quotes', 'failed', 1, NULL, '{"v": 1}');
+    INSERT INTO step_results (id, execution_id, seq, details) VALUES (8, 'phase-2', 1, '{"v": ');
+    INSERT INTO failures (id, execution_id, details) VALUES (4, 'phase-2', 'torn')`,
+  );
+  const db = openHubDatabase(path);
+  const values = (sql) => select(db, sql).map(Object.values);
+
+  assert.equal(values('SELECT execution_id, run_id, failure_count FROM v_runs ORDER BY 1'), [
+    ['again', null, 1],
+    ['phase-2', 'a1b2c3', 2],
+    ['rowless', null, 1],
+  ]);
+  assert.equal(
+    [values('SELECT * FROM v_failures').length, values('SELECT * FROM v_steps').length],
+    [4, 2],
+  );
+  const originals = `
+    SELECT original_run_id, original_details FROM executions WHERE id = 'again'
+    UNION ALL SELECT original_seq, original_details FROM step_results WHERE id = 8
+    UNION ALL SELECT details, original_details FROM failures WHERE id = 4`;
+  assert.equal(values(originals), [
+    ['a1b2c3', 'null'],
+    [1, '{"v": '],
+    [null, 'torn'],
+  ]);
+});
+
 test('a query answers from an old database without changing it', async () => {
   const path = earlyPythonDatabase(scratchFile());
   const before = readFileSync(path);

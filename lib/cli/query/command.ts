@@ -7,6 +7,7 @@ import { chooseFormatName, type Presentation } from './choose-format.ts';
 import { type Write, writingTo } from './destination.ts';
 import { catalogText, descriptionText, printAnswer } from './print.ts';
 import { FILE_SCREEN, stdoutScreen } from './screen.ts';
+import { warnOfUndeliveredRuns } from './undelivered.ts';
 
 interface Options extends QueryOptions {
   list?: true;
@@ -32,6 +33,7 @@ export async function runQueryCommand(target: string | undefined, options: Optio
   };
   const source = await chooseSource({ db, url, showsRawLog: true, warn: printProblem });
   await writingTo(output, (write) => task(source, how, write));
+  if (target !== undefined) warnOfUndeliveredRuns(options);
 }
 
 function chooseTask(target: string | undefined, options: Options): Task {

@@ -1,5 +1,5 @@
 import { closeSync, openSync, statSync, writeFileSync } from 'node:fs';
-import { writeText } from '../../hub/query/wire.ts';
+import { writeStdout } from '../../core/stdout.ts';
 
 export type Write = (text: string) => Promise<void>;
 
@@ -25,10 +25,8 @@ export async function writingTo(
 }
 
 async function writingToStdout(work: (write: Write) => Promise<void>): Promise<void> {
-  // The failed write reports it.
-  process.stdout.on('error', () => {});
   try {
-    await work((text) => writeText(process.stdout, text));
+    await work(async (text) => writeStdout(text));
   } catch (thrown) {
     // The reader has seen enough, as `head` does.
     if ((thrown as NodeJS.ErrnoException).code !== 'EPIPE') throw thrown;

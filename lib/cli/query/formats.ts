@@ -40,16 +40,21 @@ export function jsonFormat(columns: string[], expand: boolean): Format {
 }
 
 export function csvFormat(columns: string[], raw: boolean): Format {
+  function field(cell: Cell): string {
+    if (typeof cell !== 'string') return String(cell ?? '');
+    return csvCell(raw ? cell : escapeFormula(cell));
+  }
+
+  const fields: string[] = [];
+  let cellsAbove: Cell[] = [];
   function line(cells: Cell[]): string {
-    let text = '';
+    // Most cells repeat the one above, and comparing costs less than escaping.
     for (let index = 0; index < cells.length; index++) {
-      const cell = cells[index] ?? '';
-      if (index > 0) text += ',';
-      if (typeof cell === 'number') text += cell;
-      else if (cell !== '') text += csvCell(raw ? cell : escapeFormula(cell));
+      if (cells[index] !== cellsAbove[index]) fields[index] = field(cells[index] ?? null);
     }
+    cellsAbove = cells;
     // Readers skip a blank line, which would lose the row.
-    return text === '' ? '""\n' : `${text}\n`;
+    return `${fields.join(',') || '""'}\n`;
   }
   return { start: line(columns), rows: (rows) => rows.map(line).join('') };
 }

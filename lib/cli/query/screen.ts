@@ -1,3 +1,5 @@
+import { fstatSync } from 'node:fs';
+import { STDOUT } from '../../core/stdout.ts';
 import type { Cell } from '../../hub/query/source.ts';
 import { paint, printable } from '../terminal.ts';
 import { displayWidth, padding, wrap } from './width.ts';
@@ -12,20 +14,16 @@ export interface Screen {
 export const FILE_SCREEN: Screen = { width: Infinity, paint: (_style, text) => text };
 
 export function stdoutScreen(): Screen {
-  const { stdout, env } = process;
-  const columns = (stdout.isTTY && stdout.columns) || Number(env.COLUMNS);
+  // Spares a pipe or a file the setting up of process.stdout.
+  const isTerminal = fstatSync(STDOUT).isCharacterDevice() && process.stdout.isTTY;
+  const columns = (isTerminal && process.stdout.columns) || Number(process.env.COLUMNS);
   return {
     width: columns > 0 ? columns : Infinity,
-    paint: (style, text) => paint(style, text, stdout),
+    paint: (style, text) => (isTerminal ? paint(style, text, process.stdout) : text),
   };
 }
 
-const STORED_TIME = /^\d{4}-\d\d-\d\d \d\d:\d\d:\d\d\.\d{6}$/;
 const CHANGES_DIRECTION = /[\u202A-\u202E\u2066-\u2069]/g;
-
-export function isTime(cell: Cell | undefined): cell is string {
-  return typeof cell === 'string' && STORED_TIME.test(cell);
-}
 
 export function toSecond(time: string): string {
   return time.slice(0, 19);

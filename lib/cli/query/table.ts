@@ -1,7 +1,8 @@
 import { isMap, toText } from '../../core/value.ts';
 import type { Cell } from '../../hub/query/source.ts';
+import { isStoredTime } from '../../hub/time.ts';
 import { type Format, JSON_COLUMNS, parsedCell } from './formats.ts';
-import { type Field, fieldLines, isTime, oneLine, type Screen, toSecond } from './screen.ts';
+import { type Field, fieldLines, oneLine, type Screen, toSecond } from './screen.ts';
 import { displayWidth, padding } from './width.ts';
 
 /** Rows are laid out this many at a time, which keeps memory flat. */
@@ -46,7 +47,7 @@ export function tableFormat(columns: string[], screen: Screen, expand: boolean):
 }
 
 function fieldsOf(column: string, cell: Cell, expand: boolean): Field[] {
-  if (isTime(cell)) return [[column, `${expand ? cell : toSecond(cell)} UTC`]];
+  if (isStoredTime(cell)) return [[column, `${expand ? cell : toSecond(cell)} UTC`]];
   const value = expand && JSON_COLUMNS.has(column) ? parsedCell(cell) : cell;
   if (!isMap(value)) return [[column, cell]];
   return Object.entries(value).map(([key, inner]) => [`${column}.${key}`, toText(inner)]);
@@ -76,7 +77,7 @@ function grid(names: string[], rows: Cell[][], screen: Screen): string | undefin
 /** The heading and the cells, padded to one width. */
 function layOutColumn(name: string, cells: Cell[]): { width: number; lines: string[] } {
   const filled = cells.filter((cell) => cell !== null);
-  const holdsTimes = filled.length > 0 && filled.every(isTime);
+  const holdsTimes = filled.length > 0 && filled.every(isStoredTime);
   const holdsNumbers = filled.length > 0 && filled.every((cell) => typeof cell === 'number');
 
   const texts = [

@@ -1,4 +1,3 @@
-import { quoteName } from '../sqlite.ts';
 import { isUserView } from '../user-views.ts';
 import { describeRelation, readDictionary } from './dictionary.ts';
 import type { Reader } from './reader.ts';
@@ -6,8 +5,19 @@ import { type Catalog, type CatalogEntry, collect, type QuerySource } from './so
 
 const COUNT_TIMEOUT_SECONDS = 3;
 
-/** Has as many rows, and counting a table needs no join. */
-const COUNTED_INSTEAD: Record<string, string> = { v_steps: 'step_results', v_runs: 'executions' };
+const STEP_COUNT = 'SELECT coalesce(sum(step_count), 0) FROM executions';
+
+/** The same number without visiting each row, of which there may be millions. */
+const QUICK_COUNTS: Record<string, string> = {
+  v_steps: STEP_COUNT,
+  step_results: STEP_COUNT,
+  v_runs: 'SELECT count(*) FROM executions',
+  v_failures: `
+    SELECT (SELECT count(*) FROM failures) + count(*)
+    FROM executions AS e INDEXED BY executions_running
+    CROSS JOIN v_runs AS r ON r.execution_id = e.id
+    WHERE e.status = 'running' AND r.status = 'lost'`,
+};
 
 /** The views, the user views and the tables, with their rows not counted yet. */
 export function listRelations(reader: Reader): Catalog {
@@ -31,7 +41,7 @@ export async function countRows(source: QuerySource, entries: CatalogEntry[]): P
 
   for (const group of [builtIn, ...userViews.map((entry) => [entry])]) {
     const counts = group.map(
-      ({ name }) => `(SELECT count(*) FROM ${quoteName(COUNTED_INSTEAD[name] ?? name)}) AS ${name}`,
+      ({ name }) => `(${QUICK_COUNTS[name] ?? `SELECT count(*) FROM ${name}`}) AS ${name}`,
     );
     const query = { sql: `SELECT ${counts.join(', ')}`, timeout_seconds: COUNT_TIMEOUT_SECONDS };
     const answer = await collect<Record<string, number>>(source, query).catch(() => undefined);

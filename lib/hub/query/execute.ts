@@ -1,5 +1,5 @@
 import type { SQLOutputValue, StatementSync } from 'node:sqlite';
-import { wrongUse } from '../../core/errors.ts';
+import { KinenixError, wrongUse } from '../../core/errors.ts';
 import { holdsStatement, prepareOne } from '../sqlite.ts';
 import { blindSpots } from './blind-spots.ts';
 import { refuseRawLogReads } from './raw-log.ts';
@@ -15,7 +15,7 @@ import {
 import { explainSqlError, queryRefused, queryTimedOut } from './sql-errors.ts';
 import { type Statement, viewStatement } from './view-sql.ts';
 
-const BATCH_CHARACTERS = 16 * 1024;
+const BATCH_CHARACTERS = 32 * 1024;
 
 /** Runs a query in this process. The time limit holds only between rows: see local.ts. */
 export async function executeQuery(
@@ -27,7 +27,7 @@ export async function executeQuery(
   try {
     const isView = 'view' in query;
     const statement = isView ? viewStatement(reader, query) : { parameters: [], ...query };
-    const prepared = prepareReading(reader, statement.sql);
+    const prepared = prepareReading(reader, statement);
     if (!options.showsRawLog) refuseRawLogReads(reader.db, statement.sql);
     const head = {
       columns: distinctNames(prepared.columns().map((column) => column.name)),
@@ -47,11 +47,17 @@ export async function executeQuery(
   }
 }
 
-function prepareReading({ db }: Reader, sql: string): StatementSync {
+function prepareReading({ db }: Reader, { sql, parameters }: Statement): StatementSync {
   if (!holdsStatement(sql)) throw wrongUse('the query is empty', 'give a view, or a SELECT');
   const statement = prepareOne(db, sql);
   // VACUUM meets the authorizer only once it runs.
   if (statement.columns().length === 0) throw queryRefused();
+  // SQLite would take the mark for NULL, and match nothing.
+  if (parameters.length === 0 && statement.expandedSQL !== statement.sourceSQL) {
+    throw new KinenixError('QueryFailed', 'the query has a ?, :name or $name with no value', {
+      fix: "Write the value in its place, and text in 'single quotes'.",
+    });
+  }
   statement.setReturnArrays(true);
   statement.setReadBigInts(true);
   return statement;
@@ -74,7 +80,8 @@ function* readBatches(
   { limit = DEFAULT_ROW_LIMIT, timeout_seconds = DEFAULT_TIMEOUT_SECONDS }: Query,
 ): Generator<Cell[][], QueryEnd> {
   let rowsLeft = limit === 'all' ? Infinity : limit;
-  let deadline = performance.now() + timeout_seconds * 1000;
+  // In seconds of uptime: the first use of `performance` costs a short query a twentieth more.
+  let deadline = process.uptime() + timeout_seconds;
   let batch: Cell[][] = [];
   let characters = 0;
 
@@ -84,10 +91,10 @@ function* readBatches(
     batch.push(row as Cell[]);
     if (characters < BATCH_CHARACTERS) continue;
 
-    const pausedAt = performance.now();
+    const pausedAt = process.uptime();
     if (pausedAt > deadline) throw queryTimedOut(timeout_seconds);
     yield batch;
-    deadline += performance.now() - pausedAt;
+    deadline += process.uptime() - pausedAt;
     batch = [];
     characters = 0;
   }

@@ -2,9 +2,10 @@ import { readFileSync } from 'node:fs';
 import { getPriority, setPriority } from 'node:os';
 import { Worker } from 'node:worker_threads';
 import { LIMITS } from '../../core/limits.ts';
+import { writeStdout } from '../../core/stdout.ts';
 import { executeQuery } from './execute.ts';
 import type { QueryJob } from './subprocess.ts';
-import { toWireError, writeAnswer, writeText } from './wire.ts';
+import { toWireError, writeAnswer } from './wire.ts';
 
 /** Runs on a thread of its own, since the main one may never come back from SQLite. */
 const WATCHDOG = `
@@ -26,7 +27,7 @@ export async function answerJob(parentPid: number): Promise<void> {
   new Worker(WATCHDOG, { eval: true, workerData }).unref();
   if (yieldsProcessor) setPriority(Math.min(getPriority() + 5, 19));
 
-  const write = (text: string): Promise<void> => writeText(process.stdout, text);
+  const write = async (text: string): Promise<void> => writeStdout(text);
   try {
     await writeAnswer(write, (receiver) => executeQuery(options, query, receiver));
   } catch (thrown) {

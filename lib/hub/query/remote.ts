@@ -1,6 +1,6 @@
 import type { IncomingMessage } from 'node:http';
-import { KinenixError } from '../../core/errors.ts';
-import { localTimestamp } from '../../core/time.ts';
+import { KinenixError, type Problem } from '../../core/errors.ts';
+import { formatDuration, localTimestamp } from '../../core/time.ts';
 import {
   type HubRequest,
   hubOutOfReach,
@@ -10,6 +10,7 @@ import {
 } from '../client.ts';
 import { dashboardLogin } from '../credentials.ts';
 import { mapField, textField } from '../fields.ts';
+import { CLOCK_TOLERANCE_SECONDS } from '../worker-clock.ts';
 import {
   type Catalog,
   DEFAULT_TIMEOUT_SECONDS,
@@ -44,7 +45,11 @@ export function remoteSource(url: string): QuerySource {
       const silenceMs = (query.timeout_seconds ?? DEFAULT_TIMEOUT_SECONDS) * 1000 + PATIENCE_MS;
       const body = JSON.stringify(withAbsoluteTimes(query));
       const response = await ask({ path: '/api/v1/query', body, signal, idleTimeoutMs: silenceMs });
-      const end = await readAnswerLines(receivedLines(response, url, silenceMs), receiver);
+      const clock = 'since' in query && query.since ? clockWarnings(response, url) : [];
+      const end = await readAnswerLines(receivedLines(response, url, silenceMs), {
+        start: (head) => receiver.start({ ...head, warnings: [...head.warnings, ...clock] }),
+        rows: (rows) => receiver.rows(rows),
+      });
       if (!end) throw noAnswer(url, 'something else, or broke off');
       return end;
     },
@@ -61,6 +66,15 @@ function withAbsoluteTimes(query: Query): Query {
     text === undefined ? undefined : localTimestamp(timeFilterMs(text)),
   );
   return { ...query, since, until };
+}
+
+/** The period is by our clock, and the rows are dated by the Hub's. */
+function clockWarnings({ headers }: IncomingMessage, url: string): Problem[] {
+  const aheadSeconds = (Date.parse(headers.date ?? '') - Date.now()) / 1000 || 0;
+  if (Math.abs(aheadSeconds) <= CLOCK_TOLERANCE_SECONDS) return [];
+  const gap = `${formatDuration(Math.abs(aheadSeconds))} ${aheadSeconds > 0 ? 'ahead of' : 'behind'}`;
+  const message = `the clock of the Hub at ${url} is ${gap} this machine's, so rows may be missing`;
+  return [{ level: 'warning', message, fix: 'set the clock that is wrong' }];
 }
 
 async function* receivedLines(

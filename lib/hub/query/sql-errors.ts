@@ -4,6 +4,14 @@ import { didYouMean } from '../../core/suggest.ts';
 import { columnNames, isSqliteError } from '../sqlite.ts';
 import { explainMissingRelation, type Reader } from './reader.ts';
 
+const SQL_HELP: [message: RegExp, fix: string][] = [
+  [
+    /syntax error|^incomplete input/,
+    "Give a view's name alone, or one SELECT in SQLite's dialect.",
+  ],
+  [/^no such function/, "Use SQLite's functions; a day ago is datetime('now', '-1 day')."],
+];
+
 export function queryRefused(): KinenixError {
   return new KinenixError('QueryRefused', 'the query is refused: the database is read-only here', {
     fix: "Give one SELECT, on what 'kinenix hub query --list' shows.",
@@ -37,7 +45,7 @@ export function explainSqlError(error: unknown, reader: Reader, sql: string): un
 function explainUnknownName(message: string, reader: Reader, sql: string): ErrorFacts {
   const [, kind, name = ''] = /^no such (table|column): (?:\w+\.)?(\w+)$/.exec(message) ?? [];
   if (kind === 'table') return explainMissingRelation(reader, name);
-  if (kind !== 'column') return {};
+  if (kind !== 'column') return { fix: SQL_HELP.find(([pattern]) => pattern.test(message))?.[1] };
 
   const words = new Set(sql.toLowerCase().match(/\w+/g));
   const used = reader.relations.filter((relation) => words.has(relation.toLowerCase()));

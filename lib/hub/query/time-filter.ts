@@ -1,13 +1,32 @@
 import { wrongUse } from '../../core/errors.ts';
 import { localTimestamp, parseDurationMs } from '../../core/time.ts';
-import { parseTimestamp } from '../time.ts';
+import { parseTimestamp, storedTime } from '../time.ts';
+import { CLOCK_TOLERANCE_SECONDS } from '../worker-clock.ts';
+import type { ViewQuery } from './source.ts';
 
 const DATE = /^\d{4}-\d\d-\d\d/;
 const TIME_OF_DAY = /^\d\d?:\d\d(?::\d\d)?$/;
 
+/** A query's period, as stored times. One that can hold nothing is an error. */
+export function timeRange(query: ViewQuery): { since?: string; until?: string } {
+  const [since, until] = [query.since, query.until].map((text) =>
+    text === undefined ? undefined : storedTime(timeFilterMs(text)),
+  );
+  if (since && since > storedTime(Date.now() + CLOCK_TOLERANCE_SECONDS * 1000)) {
+    const fix = `by the Hub's clock it is now ${storedTime().slice(0, 16)} UTC`;
+    throw wrongUse(`--since ${query.since} is in the future`, fix);
+  }
+  if (since && until && until <= since) {
+    const fix = 'a day means its start, so give the next day to --until';
+    throw wrongUse('--until is not later than --since', fix);
+  }
+  return { since, until };
+}
+
 /** The moment that a `since` or `until` means in this process's time zone. A day is its start. */
 export function timeFilterMs(text: string): number {
-  const epochMs = read(text.trim().toLowerCase());
+  // 3M is more likely months than minutes.
+  const epochMs = text.includes('M') ? undefined : read(text.trim().toLowerCase());
   if (epochMs !== undefined) return epochMs;
   throw wrongUse(
     `'${text}' is not a time`,

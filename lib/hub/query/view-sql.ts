@@ -1,14 +1,13 @@
 import type { SQLInputValue } from 'node:sqlite';
-import { KinenixError, wrongUse } from '../../core/errors.ts';
-import { EXIT } from '../../core/exit-codes.ts';
+import { wrongUse } from '../../core/errors.ts';
 import { didYouMean } from '../../core/suggest.ts';
 import { listed } from '../../core/words.ts';
 import { columnNames, quoteName } from '../sqlite.ts';
-import { storedTime } from '../time.ts';
 import { isUserView } from '../user-views.ts';
+import { checkedValue } from './filter-values.ts';
 import { findRelation, type Reader } from './reader.ts';
 import type { ViewQuery } from './source.ts';
-import { timeFilterMs } from './time-filter.ts';
+import { timeRange } from './time-filter.ts';
 
 export interface Statement {
   sql: string;
@@ -34,58 +33,35 @@ const ROW_NUMBERS: Record<string, string> = {
   step_results: 'id',
 };
 
-const RUN_STATUSES = ['success', 'failed', 'interrupted', 'running', 'lost', 'partial'];
-const STEP_STATUSES = ['success', 'failed', 'skipped'];
-const STATUSES: Record<string, string[]> = {
-  v_runs: RUN_STATUSES,
-  v_failures: RUN_STATUSES,
-  v_flows: RUN_STATUSES,
-  executions: RUN_STATUSES.filter((status) => status !== 'lost'),
-  v_steps: STEP_STATUSES,
-  step_results: STEP_STATUSES,
-  v_workers: ['online', 'busy', 'silent'],
-};
-
 /** The SELECT for a view query. Whatever would match nothing by mistake is an error instead. */
 export function viewStatement(reader: Reader, query: ViewQuery): Statement {
   const view = findRelation(reader, query.view);
   const columns = columnNames(reader.db, view);
   const conditions: Statement[] = [];
-  const add = (option: keyof typeof OPTION_COLUMNS, operator: string, value: string): void => {
+  const compare = (option: keyof typeof OPTION_COLUMNS, operator: string, value: string): void => {
     const column = columnFor(option, view, columns);
-    conditions.push({ sql: `${column} ${operator} ?`, parameters: [value] });
+    const checked = operator === '=' ? checkedValue(reader, view, column, value) : value;
+    conditions.push({ sql: `${column} ${operator} ?`, parameters: [checked] });
   };
 
   const { since, until } = timeRange(query);
-  if (since) add('since', '>=', since);
-  if (until) add('until', '<', until);
-  if (query.flow !== undefined) add('flow', '=', query.flow);
-  if (query.worker !== undefined) add('worker', '=', query.worker);
-  if (query.status !== undefined) add('status', '=', checkedStatus(query.status, view));
-  for (const [column, value] of query.filters ?? []) {
-    conditions.push(equals(checkedColumn(column, view, columns), value));
+  if (since) compare('since', '>=', since);
+  if (until) compare('until', '<', until);
+  for (const option of ['flow', 'worker', 'status'] as const) {
+    if (query[option] !== undefined) compare(option, '=', query[option]);
   }
-  if (query.flow !== undefined) requireKnown(reader, 'flow', query.flow);
-  if (query.worker !== undefined) requireKnown(reader, 'worker', query.worker);
+  for (const [column, value] of filtersByColumn(query, view, columns)) {
+    const isTakenAsGiven = value === '' || isUserView(view);
+    conditions.push(
+      equals(quoteName(column), isTakenAsGiven ? value : checkedValue(reader, view, column, value)),
+    );
+  }
 
   const where = conditions.map((condition) => condition.sql).join(' AND ');
   return {
     sql: `SELECT * FROM ${quoteName(view)} ${where && `WHERE ${where}`} ${orderBy(reader, view, columns)}`,
     parameters: conditions.flatMap((condition) => condition.parameters),
   };
-}
-
-export function timeRange(query: ViewQuery): { since?: string; until?: string } {
-  const [since, until] = [query.since, query.until].map((text) =>
-    text === undefined ? undefined : storedTime(timeFilterMs(text)),
-  );
-  if (since && until && until <= since) {
-    throw wrongUse(
-      '--until is not later than --since',
-      'a day means its start, so give the next day to --until',
-    );
-  }
-  return { since, until };
 }
 
 function columnFor(option: keyof typeof OPTION_COLUMNS, view: string, columns: string[]): string {
@@ -97,17 +73,22 @@ function columnFor(option: keyof typeof OPTION_COLUMNS, view: string, columns: s
   );
 }
 
-function checkedStatus(given: string, view: string): string {
-  const known = STATUSES[view];
-  if (!known) return given;
-  if (known.includes(given.toLowerCase())) return given.toLowerCase();
-  const fix = didYouMean(given, known) ?? `it is one of ${listed(known)}`;
-  throw wrongUse(`${view} has no status '${given}'`, fix);
+function filtersByColumn(query: ViewQuery, view: string, columns: string[]): Map<string, string> {
+  const filters = new Map<string, string>();
+  for (const [name, value] of query.filters ?? []) {
+    const column = checkedColumn(name, view, columns);
+    if (filters.has(column)) {
+      const fix = `a row must match every filter; for one of several values, write SQL with IN`;
+      throw wrongUse(`${column} is filtered twice`, fix);
+    }
+    filters.set(column, value);
+  }
+  return filters;
 }
 
 function checkedColumn(given: string, view: string, columns: string[]): string {
   const column = columns.find((name) => name.toLowerCase() === given.toLowerCase());
-  if (column) return quoteName(column);
+  if (column) return column;
   const fix = didYouMean(given, columns) ?? `its columns are ${listed(columns, 30)}`;
   throw wrongUse(`${view} has no column '${given}'`, fix);
 }
@@ -129,28 +110,6 @@ function equals(column: string, value: string): Statement {
 function exactNumber(text: string): bigint | number | undefined {
   if (/^(0|-?[1-9]\d{0,17})$/.test(text)) return BigInt(text);
   return String(Number(text)) === text && Number.isFinite(Number(text)) ? Number(text) : undefined;
-}
-
-const KNOWN_NAMES = {
-  flow: 'SELECT flow_name AS name FROM v_flows',
-  worker: 'SELECT id AS name FROM workers',
-};
-const ANY_RUN_OF = {
-  flow: 'SELECT 1 FROM executions WHERE flow_name = ?1',
-  worker:
-    'SELECT 1 FROM workers WHERE id = ?1 UNION ALL SELECT 1 FROM executions WHERE worker_id = ?1',
-};
-
-function requireKnown({ db }: Reader, kind: 'flow' | 'worker', name: string): void {
-  if (db.prepare(ANY_RUN_OF[kind]).get(name)) return;
-  const known = db
-    .prepare(KNOWN_NAMES[kind])
-    .all()
-    .map((row) => String(row.name));
-  throw new KinenixError('NoSuchName', `the Hub knows no ${kind} '${name}'`, {
-    fix: didYouMean(name, known) ?? `it knows ${listed(known) || 'none yet'}`,
-    exitCode: EXIT.notFound,
-  });
 }
 
 function orderBy({ db }: Reader, view: string, columns: string[]): string {

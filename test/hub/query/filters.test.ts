@@ -6,9 +6,10 @@ import { ingest } from '../../../lib/hub/ingest.ts';
 import { openReader } from '../../../lib/hub/query/reader.ts';
 import { timeFilterMs } from '../../../lib/hub/query/time-filter.ts';
 import { viewStatement } from '../../../lib/hub/query/view-sql.ts';
+import { storedTimeToMs } from '../../../lib/hub/time.ts';
 import { workspace } from '../../support/workspace.ts';
 import { DATABASE, runAt, spaceWith, THREE_RUNS } from '../night.ts';
-import { failedStep, HOUR_MS, hoursAgo, select, step } from '../records.ts';
+import { failedStep, HOUR_MS, hoursAgo, liveBatch, select, step } from '../records.ts';
 
 const space = spaceWith(THREE_RUNS);
 
@@ -32,6 +33,7 @@ test('a view comes newest first, and each filter narrows it', async () => {
     'v_failures --filter loop_item=007 --filter retries=2': 'b',
     'v_failures --filter loop_item=7': '',
     'v_steps --filter subflow=': 'ca',
+    'v_failures --filter error_type=technical --filter handled=STOPPED': 'a',
     'executions --filter has_error=true': 'a',
   };
   for (const [args, ids] of Object.entries(expected)) assert.is(await runIds(args), ids, args);
@@ -70,6 +72,13 @@ test('a mistake is an error with a suggestion, never an empty result', async () 
     [['v_runs', '--status', 'faild'], 2, "did you mean 'failed'?"],
     [['v_runs', '--filter', 'flowname=x'], 2, "did you mean 'flow_name'?"],
     [['v_runs', '--filter', 'step_count>=2'], 2, 'is not COLUMN=VALUE'],
+    [['v_runs', '--filter', 'flow_name=quotes'], 7, "did you mean 'Quotes'?"],
+    [['v_runs', '--filter', 'status=faild'], 2, "did you mean 'failed'?"],
+    [['v_failures', '--filter', 'handled=stoped'], 2, "did you mean 'stopped'?"],
+    [['v_failures', '--filter', 'failed_at=2026-10-11'], 2, 'give a period with --since'],
+    [['v_failures', '--filter', 'line=1', '--filter', 'LINE=42'], 2, 'line is filtered twice'],
+    [['v_failures', '--since', '2569-10-12'], 2, 'is in the future'],
+    [['v_failures', '--since', '3M'], 2, 'is not a time'],
     [['v_workers', '--flow', 'Quotes'], 2, '--flow does not apply to v_workers'],
     [['SELECT 1', '--since', 'today'], 2, '--since does not apply to SQL'],
     [['--list', '--flow', 'Quotes'], 2, '--flow does not apply to --list'],
@@ -77,6 +86,10 @@ test('a mistake is an error with a suggestion, never an empty result', async () 
     [['v_runs', '--limit', '0'], 2, 'is not a number of rows'],
     [['v_runs', '--format', 'jsno'], 2, "did you mean 'json'?"],
     [['SELECT mesage FROM v_failures'], 1, "did you mean 'message'?"],
+    [['SELECT * FROM v_runs WHERE flow_name = ?'], 1, 'with no value'],
+    [['SELECT * FROM v_runs WHERE run_id = $RUN'], 1, 'with no value'],
+    [['v_runs --since today'], 1, "Give a view's name alone"],
+    [['SELECT now()'], 1, "datetime('now', '-1 day')"],
     [[], 2, 'needs one of a view, SQL, --list or --describe'],
   ];
   for (const [args, code, message] of cases) {
@@ -107,9 +120,49 @@ test('the morning question warns of overdue flows, and of failures dated before 
   assert.is(stdout, '');
   assert.match(stderr, /^No failures since \d{4}-\d\d-\d\d 00:00 \+00:00\.\n/);
   assert.match(stderr, "warning: 'Stock' is overdue");
-  assert.match(stderr, 'not shown: 1 run with failures');
+  assert.match(stderr, 'not shown: 1 failure that arrived');
   const [, since] = stderr.match(/ask again with --since (\S+)/);
   assert.is((await quiet.query('v_failures', '--since', since)).length, 1);
+});
+
+test('a late failure is warned of also when its run began in time, and with --until', async () => {
+  const start_time = hoursAgo(30);
+  const late = spaceWith([['rpi4', liveBatch([], { start_time })]]);
+  using db = openHubDatabase(late.path(DATABASE));
+  ingest(db, 'rpi4', runAt(start_time, { end_time: hoursAgo(1) }, failedStep));
+
+  for (const until of [[], ['--until', hoursAgo(-1)]]) {
+    const { stderr } = await late.hubQuery(['v_failures', '--since', '12h', ...until]);
+    assert.match(stderr, 'not shown: 1 failure that arrived');
+  }
+  const before = await late.hubQuery(['v_failures', '--since', '12h', '--until', '6h']);
+  assert.not.match(before.stderr, 'warning');
+});
+
+test('a day begins at its own midnight when the clocks change', () => {
+  process.env.TZ = 'Europe/Berlin';
+  assert.is(timeFilterMs('2026-10-25'), Date.parse('2026-10-24T22:00Z'));
+  assert.is(timeFilterMs('2026-10-26'), Date.parse('2026-10-25T23:00Z'));
+  // Here the clocks skip midnight.
+  process.env.TZ = 'America/Santiago';
+  assert.is(timeFilterMs('2026-09-06'), Date.parse('2026-09-06T04:00Z'));
+});
+
+test('a run from a clock that was since put right does not stay in the future', async () => {
+  const sent = runAt(hoursAgo(-240), { sent_at: hoursAgo(0) }, failedStep);
+  const [run] = await spaceWith([['rpi4', sent]]).query('v_runs');
+  assert.ok(storedTimeToMs(run.started_at) < Date.now() + HOUR_MS, run.started_at);
+});
+
+test('--list counts what SQL counts, lost runs included', async () => {
+  const listed = spaceWith([...THREE_RUNS, ['rpi6', liveBatch([step(1)])]]);
+  using db = openHubDatabase(listed.path(DATABASE));
+  db.exec("UPDATE executions SET last_heard_at = datetime('now', '-1 hour')");
+  const entries = await listed.query('--list');
+  assert.is(entries[0].rows, 3);
+  for (const { name, rows } of entries) {
+    assert.equal([{ rows }], select(db, `SELECT count(*) AS rows FROM ${name}`), name);
+  }
 });
 
 test('the queries that run without a second process neither scan nor sort', () => {

@@ -4,10 +4,11 @@ import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { LIMITS } from '../../../lib/core/limits.ts';
 import { openHubDatabase } from '../../../lib/hub/database.ts';
+import { fail, flow } from '../../support/flow-text.ts';
 import { PASSWORD, startHub, WITH_KEY, WITH_LOGIN } from '../../support/hub.ts';
-import { eventually } from '../../support/workspace.ts';
+import { eventually, workspace } from '../../support/workspace.ts';
 import { DATABASE, runAt, spaceWith, THREE_RUNS } from '../night.ts';
-import { hoursAgo } from '../records.ts';
+import { HOUR_MS, hoursAgo } from '../records.ts';
 import { childrenOf, ENDLESS, NUMBERS } from './runaway.ts';
 
 const space = spaceWith(THREE_RUNS, {
@@ -44,6 +45,32 @@ test('every command gives the same through --url as on the Hub', async () => {
     assert.ok(local.stdout || local.code, args.join(' '));
     assert.equal(remote, local, args.join(' '));
   }
+});
+
+test('an answer warns of the runs that this machine has not delivered', async () => {
+  const stopped = await startHub();
+  const pi = workspace({ 'night/flow.md': flow({ steps: [fail('Boom')] }) }, stopped.env);
+  await stopped.stop();
+  await pi.kinenix(['run', 'night']);
+  await using _restarted = await startHub({ space: stopped.space, port: stopped.port });
+
+  const morning = () => pi.kinenix(['hub', 'query', 'v_failures', '--since', '1h']);
+  assert.match((await morning()).stderr, 'may lack 1 run that this machine has not delivered');
+  await pi.kinenix(['sync']);
+  const { stdout, stderr } = await morning();
+  assert.equal([stdout.includes('Boom'), stderr], [true, '']);
+});
+
+test("a period is not trusted in silence when the Hub's clock is off", async () => {
+  const behind = createServer((_request, response) => {
+    response.setHeader('Date', new Date(Date.now() - 10 * HOUR_MS).toUTCString());
+    response.end('{"columns":["a"],"warnings":[],"rows":[\n],"truncated":false}\n');
+  });
+  await once(behind.listen(0, '127.0.0.1'), 'listening');
+  const url = `http://127.0.0.1:${behind.address().port}`;
+  const { stderr } = await worker.hubQuery(['v_failures', '--since', '12h', '--url', url], LOGIN);
+  behind.close();
+  assert.match(stderr, /is 10 h \d+ min behind this machine's/);
 });
 
 test('a connected worker asks its Hub, and never its own old database instead', async () => {
