@@ -1,9 +1,9 @@
 import { KinenixError } from '../core/errors.ts';
 import { listed } from '../core/words.ts';
-import { pressAimed, tryClick } from './mouse.ts';
+import { pressAimed } from './mouse.ts';
 import type { AwaitedResponse } from './requests.ts';
 import type { Target } from './selector/types.ts';
-import { briefly } from './settle.ts';
+import { afterRequests, briefly } from './settle.ts';
 import { renewed, until, type WebStep } from './step.ts';
 import { attempt, isAbsent, keepTrying, orFail, waitUntil, withOutcome } from './wait.ts';
 
@@ -16,19 +16,22 @@ export interface ClickOptions {
 
 /** False when the click is optional and its target never showed. */
 export async function click(
-  step: WebStep,
+  first: WebStep,
   target: Target,
   options: ClickOptions = {},
 ): Promise<boolean> {
   const { optional, acceptsDialogs, responseUrlPart: urlPart, responseTimeoutMs } = options;
+  // The row to be clicked may still be the one from the search before.
+  const step = await afterRequests(first);
   const { requests } = step.tab;
   function beforePress(): void {
+    step.browser.dialogs.accepting = acceptsDialogs ?? false;
     if (urlPart) requests.awaited = { urlPart, requestIds: new Set(), otherPaths: new Set() };
   }
 
   try {
-    const tried = await keepTrying(step, (round) => {
-      return tryClick(step, target, round, { acceptsDialogs, beforePress });
+    const tried = await keepTrying(step, async (round) => {
+      return pressAimed(step, await attempt(step, target, 'aim', { round }), beforePress);
     });
     if (optional && isAbsent(tried)) return false;
     await orFail(step, target, tried);
@@ -64,7 +67,8 @@ async function awaitResponse(step: WebStep, awaited: AwaitedResponse): Promise<v
   });
 }
 
-export async function setChecked(step: WebStep, target: Target, checked: boolean): Promise<void> {
+export async function setChecked(first: WebStep, target: Target, checked: boolean): Promise<void> {
+  const step = await afterRequests(first);
   const { frame } = await waitUntil(step, target, async (round) => {
     return pressAimed(step, await attempt(step, target, 'aimAtCheckbox', { round, checked }));
   });

@@ -20,7 +20,7 @@ export async function captureEvidence(browser: Browser, path: string): Promise<E
 
   const [place, png] = await Promise.all([
     ifPossible(placeOf(browser, tab)),
-    ifPossible(capture(tab, { format: 'png', fullPage: false })),
+    tab.frozen ? undefined : ifPossible(capture(tab, { format: 'png', fullPage: false })),
   ]);
   const screenshot = png && (await save(path, png).catch(() => undefined));
   return { screenshot, pageUrl: place?.url, pageTitle: place?.title };

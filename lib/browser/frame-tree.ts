@@ -32,6 +32,13 @@ export class FrameTree {
     return this.#frames.values().some((frame) => frame.navigation?.requestId);
   }
 
+  /** An image or an iframe that never comes is waited for once, and not by every step. */
+  stopAwaitingParts(): void {
+    for (const frame of this.#frames.values())
+      if (frame !== this.main) frame.navigation = undefined;
+    if (this.main.hasReached('DOMContentLoaded')) this.main.stages.add('load');
+  }
+
   listen(channel: Channel): void {
     const frameOf = (id: string): Frame => this.get(id, channel);
 

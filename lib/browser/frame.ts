@@ -25,7 +25,7 @@ export class Frame {
   /** Set while it shows Chromium's error page for this address. */
   unreachableUrl: string | undefined;
   readonly #pageScript: string;
-  #scriptId: Promise<string> | undefined;
+  #scriptId: string | undefined;
 
   constructor(id: string, channel: Channel, pageScript: string) {
     this.id = id;
@@ -72,12 +72,14 @@ export class Frame {
     args: unknown[],
     returnByValue: boolean,
   ): Promise<{ value?: unknown; objectId?: string }> {
-    this.#scriptId ??= this.aboutDocument(this.#findScript());
+    // Once the script is found, calls go out in the order that they are made.
+    const objectId = this.#scriptId ?? (await this.aboutDocument(this.#findScript()));
+    this.#scriptId = objectId;
     const { result, exceptionDetails } = await this.aboutDocument(
       this.channel.send('Runtime.callFunctionOn', {
-        objectId: await this.#scriptId,
-        functionDeclaration: 'function (method, args) { return this[method](...args) }',
-        arguments: [{ value: method }, { value: args }],
+        objectId,
+        // JSON is data here. Chromium would compile each separate argument as a script too.
+        functionDeclaration: `function () { return this.${method}(...${JSON.stringify(args)}) }`,
         awaitPromise: true,
         returnByValue,
       }),

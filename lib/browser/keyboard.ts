@@ -14,7 +14,6 @@ export async function pressKey(step: WebStep, chord: string, target?: Target): P
     ? (await perform(step, target, 'focus')).frame
     : (frames.active[0] ?? frames.main);
 
-  step.browser.dialogs.accepting = false;
   await withInput(step, frame, async () => {
     await unlessClosed(step, answered(step, sendKeys(step.tab, keys)));
     // Its answer comes after word of any request or navigation that the key began.

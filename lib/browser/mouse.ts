@@ -5,12 +5,6 @@ import { unlessClosed, withInput } from './settle.ts';
 import { answered, renewed, type WebStep } from './step.ts';
 import { attempt, type Spot, type Tried, waitUntil, withOutcome } from './wait.ts';
 
-export interface PressOptions {
-  acceptsDialogs?: boolean;
-  /** Runs just before the press goes out. */
-  beforePress?: () => void;
-}
-
 export async function hover(step: WebStep, target: Target): Promise<void> {
   const { done: point, frame } = await waitUntil(step, target, async (round) => {
     const aimed = await attempt(step, target, 'aimToHover', { round });
@@ -25,20 +19,11 @@ export async function hover(step: WebStep, target: Target): Promise<void> {
   });
 }
 
-export async function tryClick(
-  step: WebStep,
-  target: Target,
-  round: number,
-  options?: PressOptions,
-): Promise<Tried<null>> {
-  return pressAimed(step, await attempt(step, target, 'aim', { round }), options);
-}
-
 /** Presses where a job has aimed. An obstacle means that no click reached the page. */
 export async function pressAimed(
   step: WebStep,
   aimed: Tried<Point | null>,
-  options: PressOptions = {},
+  beforePress?: () => void,
 ): Promise<Tried<null>> {
   if (!('done' in aimed)) return aimed;
   if (!aimed.done) return withOutcome(aimed, { done: null });
@@ -48,13 +33,12 @@ export async function pressAimed(
     return located;
   }
 
-  step.browser.dialogs.accepting = options.acceptsDialogs ?? false;
-  options.beforePress?.();
   // From here on, the time goes to the page that the click leads to.
   const pressing = renewed(step);
-  const outcome = await withInput(pressing, aimed.frame, () =>
-    press(pressing, aimed, located.done),
-  );
+  const outcome = await withInput(pressing, aimed.frame, () => {
+    beforePress?.();
+    return press(pressing, aimed, located.done);
+  });
   return withOutcome(aimed, outcome);
 }
 
@@ -75,8 +59,6 @@ async function press(step: WebStep, { frame }: Spot, point: Point): Promise<Outc
   const button = { ...point, button: 'left', clickCount: 1 } as const;
 
   async function sendEvents(): Promise<void> {
-    // Lets the call that awaits the outcome go out first.
-    await new Promise(setImmediate);
     await Promise.all([
       channel.send('Input.dispatchMouseEvent', { type: 'mouseMoved', ...point }),
       channel.send('Input.dispatchMouseEvent', { type: 'mousePressed', buttons: 1, ...button }),

@@ -10,8 +10,8 @@ import { isBareStatus, navigationFailed } from './navigation-errors.ts';
 import { runStep, sessionOf } from './run-step.ts';
 import { BrowserSession } from './session.ts';
 import { DEFAULT_TIMEOUT_MS, SESSION_NAME } from './settings.ts';
-import { settle } from './settle.ts';
-import { answered, noResponse, renewed, until, type WebStep } from './step.ts';
+import { afterRequests, settle } from './settle.ts';
+import { answered, noResponse, until, type WebStep } from './step.ts';
 
 const STAGES = {
   commit: 'commit',
@@ -70,9 +70,7 @@ async function navigate(first: WebStep, url: string, stage: LoadStage): Promise<
   const { channel, frames, requests } = first.tab;
   const { main } = frames;
   // Leaving the page would cancel a save that the last click began.
-  if (requests.pending.size > 0) await settle(first, 'commit');
-
-  const step = renewed(first);
+  const step = await afterRequests(first);
   const documentsBefore = main.documents;
   requests.watching = true;
   step.browser.dialogs.accepting = false;

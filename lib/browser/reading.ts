@@ -38,12 +38,13 @@ export async function waitForState(
   target: Target,
   state: ElementState,
 ): Promise<void> {
-  // The last item's result may still be showing, and its spinner may not be yet.
-  const step = await settled(first);
   if (state === 'visible' || state === 'attached') {
-    await perform(step, target, state);
+    // In this order, since a spinner shows only until the requests have been answered.
+    await perform(first, target, state);
+    await settle(first);
     return;
   }
+  const step = await settled(first);
   await waitUntil(step, target, async () => {
     const tried = await attempt(step, target, state === 'hidden' ? 'visible' : 'attached');
     if (isAbsent(tried)) return withOutcome(tried, { done: '' });

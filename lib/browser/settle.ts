@@ -37,7 +37,14 @@ export async function settle(step: WebStep, stage: LoadStage = 'load'): Promise<
     step.context.warn(`went on without an answer from ${unanswered[0]}; see wait_for_response`);
   }
   requests.stopWatching();
+  if (brief.deadline.remainingMs === 0) frames.stopAwaitingParts();
   return unanswered.length === 0;
+}
+
+/** Like `settle`, but at no cost when no request is out. Gives the step with its time anew. */
+export async function afterRequests(step: WebStep): Promise<WebStep> {
+  if (step.tab.requests.pending.size > 0) await settle(step, 'commit');
+  return renewed(step);
 }
 
 /** Runs `send`, which gives the page input, and follows any navigation that this starts. */
@@ -51,6 +58,7 @@ export async function withInput<Result>(
     frame: each,
     documents: each.documents,
   }));
+  step.browser.dialogs.accepting = false;
   tab.hadInput = true;
   tab.requests.watching = true;
   tab.frames.lastUsed = frame;

@@ -1,6 +1,6 @@
 import { KinenixError } from '../core/errors.ts';
 import { counted } from '../core/words.ts';
-import { type Frame, unlessGone } from './frame.ts';
+import type { Frame } from './frame.ts';
 import { keepsText } from './kept-text.ts';
 import { sendKeys } from './keyboard.ts';
 import { parseChord } from './keys.ts';
@@ -9,6 +9,8 @@ import type { Target } from './selector/types.ts';
 import { withInput } from './settle.ts';
 import { answered, type WebStep } from './step.ts';
 import { attempt, type Tried, waitUntil, withOutcome } from './wait.ts';
+
+const REMINDER_MS = 20;
 
 /** Replaces what a field holds, and checks that it kept all of the text. */
 export async function typeText(step: WebStep, target: Target, text: string): Promise<void> {
@@ -24,11 +26,7 @@ async function tryTyping(step: WebStep, target: Target, text: string): Promise<T
   if (field.isPassword) step.context.hideSecret(text);
 
   const typed = await withInput(step, frame, async () => {
-    if (!field.needsKeys) return undefined;
-    // Asked first, because the text may send the form, as the last digit of a code does.
-    const outcome = frame.call('typingOutcome');
-    const [result] = await answered(step, Promise.all([outcome, sendText(step, frame, text)]));
-    return result;
+    return field.needsKeys ? answered(step, sendText(step, frame, text)) : undefined;
   });
   if (!typed) return withOutcome(begun, { done: null });
   if (!typed.arrived) {
@@ -41,10 +39,23 @@ async function tryTyping(step: WebStep, target: Target, text: string): Promise<T
   return withOutcome(begun, { done: null });
 }
 
-async function sendText({ tab }: WebStep, frame: Frame, text: string): Promise<void> {
-  if (text === '') await sendKeys(tab, parseChord('Delete'));
-  else await tab.channel.send('Input.insertText', { text });
-  await unlessGone(frame.call('endTyping'));
+async function sendText({ tab }: WebStep, frame: Frame, text: string): Promise<Typed> {
+  // Asked first, because the text may send the form, as the last digit of a code does.
+  const outcome = frame.call('typingOutcome');
+  const sent =
+    text === ''
+      ? sendKeys(tab, parseChord('Delete'))
+      : tab.channel.send('Input.insertText', { text });
+  // Text that the page never hears of brings no outcome by itself; only then is it called for.
+  let reminder: NodeJS.Timeout | undefined;
+  const remind = (): void => {
+    reminder = setTimeout(() => frame.call('endTyping').catch(() => {}), REMINDER_MS);
+  };
+  try {
+    return (await Promise.all([outcome, sent.then(remind)]))[0];
+  } finally {
+    clearTimeout(reminder);
+  }
 }
 
 /** Gives only lengths: what the field kept may be the first half of a secret. */

@@ -186,6 +186,12 @@ scenario(
 );
 
 scenario(
+  'it is the clicked box whose state counts',
+  '<input type="checkbox" onchange="log(1)"><input type="checkbox" onchange="log(2)">',
+  [web.check(':not(:checked)[type]'), web.check(':not(:checked)[type]'), logged('1 2')],
+);
+
+scenario(
   'a box that does not change fails the step',
   `<input id="stuck" type="checkbox" onclick="return false"><input id="one" type="radio" checked><p>Text</p>`,
   [
@@ -234,6 +240,16 @@ scenario(
     web.click('#confirm').notes(/confirm dismissed: Delete it\?/),
     web.wait_for('#deleted', SOON).fails('ElementNotFound', /Delete it\?/, /dialog: accept/),
     logged('on true Ann null false'),
+  ],
+);
+
+scenario(
+  'a yes is for that click alone',
+  `<button>A</button><select onchange="log(confirm('Sure?'))"><option>A<option>B</select>`,
+  [
+    web.click('button', { dialog: 'accept' }),
+    web.select_option('select', { index: 1 }),
+    logged('false'),
   ],
 );
 

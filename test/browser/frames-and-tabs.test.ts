@@ -63,6 +63,12 @@ scenario(
 );
 
 scenario(
+  'or load lazily',
+  '<div style="height: 20000px"></div><iframe loading="lazy" src="/next"></iframe>',
+  [web.get_text('iframe >> h1').gives('Next')],
+);
+
+scenario(
   'what covers or hides a frame stops a click in it',
   `${crossSite('/form')}<iframe id="unseen" hidden src="/form"></iframe>
   <div class="veil" style="position: fixed; inset: 0" onclick="log('veil')"></div>`,

@@ -8,6 +8,11 @@ const refused = `http://127.0.0.1:${await closedPort()}/`;
 const { scenario, run } = scenarios({
   routes: {
     '/slow': slow(150),
+    '/slower': slow(1000),
+    '/halves': (response) => {
+      response.writeHead(200, HTML).write('<table><tr><th>N<tr><td>1</tr>');
+      setTimeout(() => response.end('<tr><td>2</table>'), 300);
+    },
     '/fast': slow(0),
     '/silent': silent,
     '/next': slow(150, page('<title>Next</title><h1>Next</h1>')),
@@ -140,6 +145,25 @@ scenario(
     web.get_text('#out').gives(`${index}`),
   ]).flat(),
 );
+
+scenario(
+  "nor does it click that item's row, though a spinner can still be waited for",
+  `<button onclick="spinner.hidden = false; fetch('/slower').then(() => { row.textContent++; spinner.hidden = true })">Go</button>
+  <p id="spinner" hidden>Wait</p><a id="row" onclick="log(this.textContent)">0</a>`,
+  [
+    web.click('button'),
+    web.click('a'),
+    web.click('button'),
+    web.wait_for('#spinner'),
+    web.click('a'),
+    logged('1 2'),
+  ],
+);
+
+scenario('half a table is never read', '', [
+  goto('/halves', { wait_until: 'commit' }),
+  web.get_table('table').gives([{ N: '1' }, { N: '2' }]),
+]);
 
 scenario(
   'opening a page waits for the requests of its load',

@@ -65,15 +65,22 @@ export function beginTyping(element: Element, text: string): JobResult<'beginTyp
 
   focus(field);
   if (example) setValue(field as HTMLInputElement, text.trim(), example);
-  else if (isField) field.select();
-  else getSelection()?.selectAllChildren(field);
+  else selectAll(field);
   listenForTyping();
   typing = example ? undefined : { field, outcome: Promise.withResolvers(), state: 'awaited' };
   return { isPassword: type === 'password', needsKeys: !example, held: shownText(field) };
 }
 
+function selectAll(field: Element): void {
+  const isField = field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement;
+  if (!isField) getSelection()?.selectAllChildren(field);
+  // A number field that holds something unreadable has an empty value too.
+  else if (field.value !== '' || field.validity.badInput) field.select();
+}
+
+/** In a document that has just replaced the field's, no typing has begun. */
 export function typingOutcome(): Promise<Typed> {
-  return typing?.outcome.promise ?? Promise.reject(new Error('no typing has begun'));
+  return typing?.outcome.promise ?? Promise.resolve({ arrived: false, holds: '', maxLength: -1 });
 }
 
 /** Text that never came, or a Delete in an empty field, raises no event to report on. */

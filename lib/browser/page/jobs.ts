@@ -26,11 +26,14 @@ type Job<Name extends JobName> = (
   argument: JobArgument<Name>,
 ) => JobResult<Name> | Promise<JobResult<Name>>;
 
-/** The element that Node asks for next: an iframe to enter, or a file input. */
+/** The element that the next call is about: an iframe to enter, a file input or a checkbox. */
 export const chosen: { element?: Element } = {};
 
 /** These work on hidden elements, and so in hidden frames too. */
 export const NEEDS_NO_SIGHT: readonly JobName[] = ['attached', 'attribute', 'fileInput'];
+
+/** On half a page, these would give half the rows. */
+export const NEEDS_WHOLE_PAGE: readonly JobName[] = ['table', 'list', 'leadsOn'];
 
 export const pickAny = (matches: Iterable<Element>): Element => pick(matches, () => true);
 
@@ -53,6 +56,7 @@ export const JOBS: { [Name in JobName]: Job<Name> } = {
 
   aimAtCheckbox(matches, aim) {
     const box = checkboxOf(pick(matches, hasVisibleLabel));
+    chosen.element = box;
     if (stateOf(box, 'checked') === String(aim.checked)) return null;
     if (!aim.checked && box.matches('[type=radio], [role=radio]')) {
       throw wrongElement(box, 'a checkbox; a radio button is cleared by checking another');
@@ -60,7 +64,13 @@ export const JOBS: { [Name in JobName]: Job<Name> } = {
     return aimToPress(pressable(box), aim);
   },
 
-  isChecked: (matches) => stateOf(checkboxOf(pickAny(matches)), 'checked') === 'true',
+  isChecked(matches) {
+    // By now a selector such as `:not(:checked)` matches another box.
+    const { element } = chosen;
+    const isStillThere = element?.isConnected && element.matches(CHECKBOX);
+    return stateOf(isStillThere ? element : checkboxOf(pickAny(matches)), 'checked') === 'true';
+  },
+
   beginTyping: (matches, text) => beginTyping(pick(matches), text),
   dropdownState: (matches) => dropdownState(pick(matches)),
   selectOption: (matches, wanted) => selectOption(pick(matches), wanted),

@@ -7,9 +7,9 @@ import {
   type PageApi,
 } from '../page-api.ts';
 import type { SelectorStep } from '../selector/types.ts';
-import { pointFromFrame } from './aim.ts';
+import { pointFromFrame, scrollTo } from './aim.ts';
 import { endTyping, listenForTyping, typingOutcome } from './field.ts';
-import { chosen, JOBS, NEEDS_NO_SIGHT, pickAny } from './jobs.ts';
+import { chosen, JOBS, NEEDS_NO_SIGHT, NEEDS_WHOLE_PAGE, pickAny } from './jobs.ts';
 import { nearby } from './nearby.ts';
 import { optionTaken } from './options.ts';
 import { endPress, listenForPresses, pressOutcome, swallowUnaimedPresses } from './press-guard.ts';
@@ -32,9 +32,14 @@ async function attempt(
   change = undefined;
   try {
     checkSteps(steps);
+    if (NEEDS_WHOLE_PAGE.includes(job) && document.readyState === 'loading') {
+      throw new Hindered({ kind: 'navigating' });
+    }
     const found = find(steps);
     if ('matches' in found) return { done: await JOBS[job](found.matches, argument as never) };
     chosen.element = NEEDS_NO_SIGHT.includes(job) ? pickAny(found.frames) : pick(found.frames);
+    // A lazy frame stays empty until it comes into view.
+    if (chosen.element.matches('[loading=lazy]')) scrollTo(chosen.element, 'nearest');
     return { enterFrame: found.stepsUsed };
   } catch (thrown) {
     change = nextChange(Math.max(LEAST_REST_MS, performance.now() - started));
