@@ -6,7 +6,7 @@ import { columnNames, quoteName } from '../sqlite.ts';
 import { isUserView } from '../user-views.ts';
 import { checkedValue } from './filter-values.ts';
 import { findRelation, type Reader } from './reader.ts';
-import type { ViewQuery } from './source.ts';
+import { DEFAULT_ROW_LIMIT, type ViewQuery } from './source.ts';
 import { timeRange } from './time-filter.ts';
 
 export interface Statement {
@@ -38,28 +38,31 @@ export function viewStatement(reader: Reader, query: ViewQuery): Statement {
   const view = findRelation(reader, query.view);
   const columns = columnNames(reader.db, view);
   const conditions: Statement[] = [];
-  const compare = (option: keyof typeof OPTION_COLUMNS, operator: string, value: string): void => {
-    const column = columnFor(option, view, columns);
-    const checked = operator === '=' ? checkedValue(reader, view, column, value) : value;
-    conditions.push({ sql: `${column} ${operator} ?`, parameters: [checked] });
+  const bound = (option: 'since' | 'until', operator: string, time: string): void => {
+    const sql = `${columnFor(option, view, columns)} ${operator} ?`;
+    conditions.push({ sql, parameters: [time] });
   };
 
   const { since, until } = timeRange(query);
-  if (since) compare('since', '>=', since);
-  if (until) compare('until', '<', until);
-  for (const option of ['flow', 'worker', 'status'] as const) {
-    if (query[option] !== undefined) compare(option, '=', query[option]);
-  }
-  for (const [column, value] of filtersByColumn(query, view, columns)) {
-    const isTakenAsGiven = value === '' || isUserView(view);
-    conditions.push(
-      equals(quoteName(column), isTakenAsGiven ? value : checkedValue(reader, view, column, value)),
-    );
+  if (since) bound('since', '>=', since);
+  if (until) bound('until', '<', until);
+  for (const [column, given] of wantedValues(query, view, columns)) {
+    const value = given && checkedValue(reader, view, column, given);
+    const noIndex = view === 'v_steps' && hasManySteps(reader, column, value) ? '+' : '';
+    conditions.push(equals(noIndex + quoteName(column), value));
   }
 
   const where = conditions.map((condition) => condition.sql).join(' AND ');
+  const { limit = DEFAULT_ROW_LIMIT } = query;
+  const clauses = [
+    `SELECT * FROM ${quoteName(view)}`,
+    where && `WHERE ${where}`,
+    orderBy(reader, view, columns),
+    // So that a sort keeps no more rows than these. The extra one tells that more exist.
+    limit === 'all' ? '' : `LIMIT ${limit + 1}`,
+  ];
   return {
-    sql: `SELECT * FROM ${quoteName(view)} ${where && `WHERE ${where}`} ${orderBy(reader, view, columns)}`,
+    sql: clauses.join(' '),
     parameters: conditions.flatMap((condition) => condition.parameters),
   };
 }
@@ -73,17 +76,35 @@ function columnFor(option: keyof typeof OPTION_COLUMNS, view: string, columns: s
   );
 }
 
-function filtersByColumn(query: ViewQuery, view: string, columns: string[]): Map<string, string> {
-  const filters = new Map<string, string>();
+/** What the options and the filters ask of each column. */
+function wantedValues(query: ViewQuery, view: string, columns: string[]): Map<string, string> {
+  const wanted = new Map<string, string>();
+  for (const option of ['flow', 'worker', 'status'] as const) {
+    const value = query[option];
+    if (value === '') throw wrongUse(`--${option} is empty`);
+    if (value !== undefined) wanted.set(columnFor(option, view, columns), value);
+  }
   for (const [name, value] of query.filters ?? []) {
     const column = checkedColumn(name, view, columns);
-    if (filters.has(column)) {
-      const fix = `a row must match every filter; for one of several values, write SQL with IN`;
+    if (wanted.has(column)) {
+      const fix = 'a row must match every filter; for one of several values, write SQL with IN';
       throw wrongUse(`${column} is filtered twice`, fix);
     }
-    filters.set(column, value);
+    wanted.set(column, value);
   }
-  return filters;
+  return wanted;
+}
+
+const MOST_SORTED_STEPS = 50_000;
+
+/**
+ * SQLite would find a flow's or a worker's steps through their runs, and sort them all. For many,
+ * going through all steps in time order is quicker, and keeps memory flat.
+ */
+function hasManySteps({ db }: Reader, column: string, value: string): boolean {
+  if (column !== 'flow_name' && column !== 'worker_id') return false;
+  const sql = `SELECT sum(step_count) AS steps FROM executions WHERE ${column} = ?`;
+  return Number(db.prepare(sql).get(value)?.steps) > MOST_SORTED_STEPS;
 }
 
 function checkedColumn(given: string, view: string, columns: string[]): string {

@@ -79,6 +79,7 @@ test('a mistake is an error with a suggestion, never an empty result', async () 
     [['v_failures', '--filter', 'line=1', '--filter', 'LINE=42'], 2, 'line is filtered twice'],
     [['v_failures', '--since', '2569-10-12'], 2, 'is in the future'],
     [['v_failures', '--since', '3M'], 2, 'is not a time'],
+    [['v_runs', '--flow', ''], 2, '--flow is empty'],
     [['v_workers', '--flow', 'Quotes'], 2, '--flow does not apply to v_workers'],
     [['SELECT 1', '--since', 'today'], 2, '--since does not apply to SQL'],
     [['--list', '--flow', 'Quotes'], 2, '--flow does not apply to --list'],
@@ -180,6 +181,20 @@ test('the queries that run without a second process neither scan nor sort', () =
     assert.not.match(details, /SCAN|MATERIALIZE|CO-ROUTINE/, details);
     assert.not.match(firstHalf, /TEMP B-TREE/, details);
   }
+});
+
+test("a flow's steps are sorted only while they are few", () => {
+  const busy = spaceWith(THREE_RUNS);
+  using db = openHubDatabase(busy.path(DATABASE));
+  db.exec("UPDATE executions SET step_count = 1000000 WHERE flow_name = 'Quotes'");
+  using reader = openReader({ path: busy.path(DATABASE) });
+  const sorts = (query) => {
+    const { sql, parameters } = viewStatement(reader, { view: 'v_steps', limit: 'all', ...query });
+    const plan = select(reader.db, `EXPLAIN QUERY PLAN ${sql}`, ...parameters);
+    return plan.some(({ detail }) => detail.includes('TEMP B-TREE'));
+  };
+  const queries = [{ flow: 'Quotes' }, { worker: 'rpi4' }, { flow: 'Stock' }];
+  assert.equal(queries.map(sorts), [false, false, true]);
 });
 
 test('a query never creates a database', async () => {
