@@ -129,7 +129,7 @@ export const fileActions = [
     parameters: {
       path: { type: 'path', required: true, help: 'The file to write.' },
       content: {
-        type: 'any',
+        type: 'content',
         required: true,
         help: 'What to write. A list or an object is written as JSON.',
       },

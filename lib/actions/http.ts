@@ -24,7 +24,7 @@ const request = defineAction({
     },
     headers,
     payload: {
-      type: 'any',
+      type: 'content',
       help: 'The body: text as it is, a list or object as JSON (or as a form, by `Content-Type`).',
     },
     timeout: {

@@ -6,6 +6,7 @@ const SHOWN_TYPES: Partial<Record<ParameterType, string>> = {
   parts: 'text',
   deferred: 'text',
   variable: 'variable name',
+  content: 'text or JSON',
 };
 
 const INTRODUCTION = `# Actions

@@ -19,6 +19,7 @@ export function coerce(name: string, parameter: Parameter, given: Value): Value 
       return '';
     case 'list':
       return [];
+    case 'content':
     case 'any':
       return given;
     default:
@@ -30,7 +31,7 @@ export function coerce(name: string, parameter: Parameter, given: Value): Value 
 
 function comesOutEmpty(parameter: Parameter, given: Value): boolean {
   // A tab or a space is real text, as a delimiter or as something to type.
-  const keepsSpaces = ['text', 'parts', 'any'].includes(parameter.type);
+  const keepsSpaces = ['text', 'parts', 'content', 'any'].includes(parameter.type);
   return keepsSpaces ? given === null || given === '' : isBlank(given);
 }
 
@@ -74,6 +75,7 @@ function convert(name: string, parameter: Parameter, given: Value): Value {
       return isEmpty(given) ? [] : [given];
     case 'object':
       return isMap(given) ? given : refuse('an object such as {"name": "value"}');
+    case 'content':
     case 'any':
       return given;
   }

@@ -21,6 +21,8 @@ interface ParameterTypes {
   /** A lone value counts as a list of one. */
   list: Value[];
   object: ValueMap;
+  /** Text as typed, or JSON, also in a block: a quote in a `${...}` cannot break out of that. */
+  content: Value;
   any: Value;
 }
 
@@ -30,7 +32,7 @@ export interface Parameter {
   type: ParameterType;
   /** One line, for `kinenix actions` and the reference page. */
   help: string;
-  /** It must be given, and may come out empty only as `text`, `parts`, `list` or `any`. */
+  /** It must be given, and may come out empty only as `text`, `parts`, `list`, `content` or `any`. */
   required?: true;
   /** Also taken when the value comes out empty. */
   default?: string | number | boolean;

@@ -6,7 +6,7 @@ import { runFlow } from './run-flow.ts';
 import { SessionTable } from './sessions.ts';
 import type { Frame, Run, RunSetup } from './state.ts';
 import { Variables } from './variables.ts';
-import { WorkItems } from './work-items.ts';
+import { labelsItsWork, WorkItems } from './work-items.ts';
 
 export interface RunOutcome {
   status: RunStatus;
@@ -20,7 +20,7 @@ export async function runProgram(setup: RunSetup): Promise<RunOutcome> {
   const { program, interrupt } = setup;
   const run: Run = {
     ...setup,
-    items: new WorkItems(program),
+    items: new WorkItems(await labelsItsWork(program)),
     unsharedLists: new WeakSet(),
     lastSeq: 0,
     lastYieldMs: performance.now(),

@@ -1,3 +1,4 @@
+import { hasPlaceholder } from '../expr/template.ts';
 import { walkSteps } from '../flow/compiled.ts';
 import type { Program } from '../flow/program.ts';
 import type { ItemCounts } from '../records/types.ts';
@@ -12,10 +13,8 @@ export class WorkItems {
   counts: ItemCounts | null = null;
   readonly #byLabel: boolean;
 
-  constructor(program: Program) {
-    this.#byLabel = program.files.some(({ flow }) =>
-      walkSteps(flow.steps).some((step) => step.parameters.item_label !== undefined),
-    );
+  constructor(byLabel: boolean) {
+    this.#byLabel = byLabel;
   }
 
   countsLoop(site: Site, isLabelled: boolean): boolean {
@@ -27,4 +26,18 @@ export class WorkItems {
     const counts = this.counts ?? { total: 0, done: 0, failed: 0 };
     this.counts = { ...counts, [kind]: counts[kind] + amount };
   }
+}
+
+/** Whether a loop in the Steps, or in a subflow that they name, has an `item_label`. */
+export async function labelsItsWork(program: Program): Promise<boolean> {
+  const reached = new Set([program.main]);
+  for (const file of reached) {
+    for (const { action, parameters } of walkSteps(file.flow.steps)) {
+      if (parameters.item_label !== undefined) return true;
+      const target = action === 'flow.call' ? parameters.flow : undefined;
+      if (typeof target !== 'string' || hasPlaceholder(target)) continue;
+      reached.add(await program.subflow(target, file, []));
+    }
+  }
+  return false;
 }

@@ -46,7 +46,7 @@ export function missingKey(ownerSource: string, owner: Value, key: string): Kine
   const fix = Array.isArray(owner)
     ? `Pick an item first, as in ${ownerSource}[0], or use column() or len().`
     : 'Check the step that sets it; part() and substring() give pieces of text.';
-  return new KinenixError('KeyNotFound', `${message}: it is ${describeValue(owner)}`, {
+  return new KinenixError('KeyNotFound', `${message}; it is ${describeValue(owner)}`, {
     rootCause: 'Only an object has keys, and only a list has numbered items.',
     fix,
   });

@@ -8,23 +8,23 @@ import type { Pair } from './scan.ts';
 
 /**
  * What a key takes, which decides how its value is read. A `word` is a name or a choice, and a
- * `setting` a number or a switch; a `# comment` may follow either. A `payload` is `any`, except
- * that a block of JSON is JSON, so that a quote in a `${...}` cannot break out of its string.
+ * `setting` a number or a switch; a `# comment` may follow either.
  */
 export type Reading =
-  'text' | 'condition' | 'word' | 'setting' | 'list' | 'object' | 'payload' | 'any';
+  'text' | 'condition' | 'word' | 'setting' | 'list' | 'object' | 'content' | 'any';
 
 export function readingOf(parameter: Parameter): Reading {
   const { type } = parameter;
   if (type === 'choice' || type === 'variable') return 'word';
   if (takesText(parameter)) return 'text';
-  return type === 'list' || type === 'object' || type === 'any' ? type : 'setting';
+  const isData = type === 'list' || type === 'object' || type === 'content' || type === 'any';
+  return isData ? type : 'setting';
 }
 
 /** Throws on broken JSON. */
 export function readValue({ value, isBlock }: Omit<Pair, 'key'>, reading: Reading): Value {
   if (isBlock) {
-    return ['list', 'object', 'payload'].includes(reading) ? readJsonOrText(value, reading) : value;
+    return ['list', 'object', 'content'].includes(reading) ? readJsonOrText(value, reading) : value;
   }
   switch (reading) {
     case 'text':
@@ -34,6 +34,10 @@ export function readValue({ value, isBlock }: Omit<Pair, 'key'>, reading: Readin
       return readText(withoutBackticks(value).replace(/`(\$\{[^`]*\})`/g, '$1'));
     case 'word':
       return readText(withoutComment(value));
+    case 'content': {
+      const text = withoutBackticks(value);
+      return unquote(text) ?? readJsonOrText(text, reading);
+    }
     case 'setting':
       return readTyped(withoutComment(value), reading);
     default: {

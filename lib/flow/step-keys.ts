@@ -28,7 +28,6 @@ export const STEP_KEYS: ReadonlyMap<string, Reading> = new Map([
 /** Undefined for a key that the step does not take. */
 export function readingOfKey(key: string, action?: ActionDeclaration): Reading | undefined {
   if (action?.name === 'logic.if' && key === 'operator') return 'word';
-  if (action?.name === 'http.request' && key === 'payload') return 'payload';
   const parameters = action?.parameters ?? {};
   const parameter = Object.hasOwn(parameters, key) ? parameters[key] : undefined;
   return STEP_KEYS.get(key) ?? (parameter && readingOf(parameter));

@@ -202,4 +202,15 @@ test('a subflow that calls itself by a computed name is stopped at the depth lim
   assert.is(run.log.failure_count, 1);
 });
 
+test("a subflow's labelled loop is the work, unless only Finally calls it", async () => {
+  const one = { steps: [loop('Inner', { times: 3, item_label: '${item}' }, show('A'))] };
+  const each = (inner) => loop('Each', { times: 2 }, inner);
+  const inSteps = await runWithSubflow({ steps: [each(call('Call', ONE))] }, one);
+  const inFinally = await runWithSubflow(
+    { steps: [each(show('B'))], final: [call('Call', ONE)] },
+    one,
+  );
+  assert.equal([inSteps.log.items.total, inFinally.log.items.total], [6, 2]);
+});
+
 test.run();

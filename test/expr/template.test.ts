@@ -148,7 +148,7 @@ test('what is missing fails, with the names that exist', () => {
     ['${row.Amout * 2}', /no key 'Amout'/],
     ['${row.price - discont}', /variable 'discont' is not set.*Did you mean 'discount'/],
     ['${order-di}', /variable 'order-di' is not set/],
-    ['${name.first}', /name has no key 'first': it is 'Ann'/],
+    ['${name.first}', /name has no key 'first'; it is 'Ann'/],
     ['${rows.length}', /it is a list.*len\(\)/],
     ['${row.constructor}', /no key 'constructor'/],
     ['${row.__proto__}', /no key '__proto__'/],

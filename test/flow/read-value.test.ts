@@ -89,4 +89,12 @@ test('broken JSON is reported, never taken for text', () => {
   }
 });
 
+test("a file's content is as typed, unless it is JSON", () => {
+  assertReads('file.write_text', 'content', [
+    ['1.50', '1.50'],
+    ['None # kept', 'None # kept'],
+    ['{"a": "${x}"}', { a: '${x}' }],
+  ]);
+});
+
 test.run();

@@ -17,20 +17,27 @@ const MOMENT_IDS = [
   [71, 81],
 ] as const;
 const DURATION_IDS = [46, 79];
+const TIME_IDS = [18, 19, 20, 21, 32, 33, 45, 47, 75, 76, 78, 80];
 
 /** Quoted text, escaped and padding characters, and `[Red]` or `[$฿-41E]`. */
 const DECORATION = /"[^"]*"|[\\_*].|\[[^\]]*\]|General/gi;
 
 export function numberReader(format: string | number, countsFrom1904: boolean): NumberReader {
   const moment: NumberReader = (days) => momentText(days, countsFrom1904);
+  // Under a format that shows no day, 24:00 is a time, not 1 January 1900.
+  const time: NumberReader = (days) =>
+    days >= 0 && days < 366 ? durationText(days) : moment(days);
   if (typeof format === 'number') {
     if (DURATION_IDS.includes(format)) return durationText;
+    if (TIME_IDS.includes(format)) return time;
     return MOMENT_IDS.some(([first, last]) => format >= first && format <= last) ? moment : Number;
   }
   if (/\[(?:h+|m+|s+|ช+)\]/i.test(format)) return durationText;
 
   const codes = format.replace(DECORATION, '').replace(/s\.0+/i, 's');
-  if (/[dmyhsbวดปชนท]/i.test(codes) && !/[0#?]/.test(codes)) return moment;
+  if (/[dmyhsbวดปชนท]/i.test(codes) && !/[0#?]/.test(codes)) {
+    return /[hsชท]/i.test(codes) && !/[dybวดป]/i.test(codes) ? time : moment;
+  }
   return maskReader(format) ?? Number;
 }
 
