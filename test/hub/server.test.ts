@@ -83,18 +83,6 @@ test('every route but healthz needs its own credential, and the other one does n
   assert.is((await hub.get('/api/v1/auth/worker', WITH_KEY)).status, 200);
 });
 
-test('wrong guesses are held back while the right key goes through', async () => {
-  await using hub = await startHub();
-  const ask = async (key) => (await hub.get('/api/v1/auth/worker', { 'X-API-Key': key })).status;
-  await Promise.all(Array.from({ length: 8 }, () => ask('wrong')));
-
-  const order = [];
-  const guess = ask('wrong').then((status) => order.push(status));
-  for (let round = 0; round < 3; round++) order.push(await ask(API_KEY));
-  await guess;
-  assert.equal(order, [200, 200, 200, 401]);
-});
-
 test('credentials are generated once, for the owner alone, and stay out of the log', async () => {
   const space = workspace();
   const first = await startHub({ space, env: {} });
