@@ -16,6 +16,7 @@ export function deathStep(
   const stepInProgress = progress && progress.after_seq >= lastSeq ? progress.step : null;
   const position = stepInProgress ?? (last ? justAfter(last) : beforeFirstStep(label));
   const endTime = progress ? localTimestamp(progress.alive_at_ms) : position.start_time;
+  const durationMs = progress && stepInProgress ? progress.elapsed_ms - progress.step_began_ms : 0;
   const moment = stepInProgress
     ? 'during this step'
     : `${last ? 'just after this' : 'before the first'} step`;
@@ -26,7 +27,7 @@ export function deathStep(
     seq: Math.max(lastSeq, progress?.after_seq ?? 0) + 1,
     status: 'failed',
     end_time: endTime,
-    duration_seconds: millisecondsBetween(position.start_time, endTime) / 1000,
+    duration_seconds: durationMs / 1000,
     retries: 0,
     output: null,
     error_type: 'Technical',
@@ -78,9 +79,4 @@ function beforeFirstStep({ header }: EntryLabel): StepPosition {
     loop: null,
     start_time: header.start_time,
   };
-}
-
-/** Never below zero, whatever the clock did in between. */
-export function millisecondsBetween(start: string, end: string): number {
-  return Math.max(0, Date.parse(end) - Date.parse(start));
 }

@@ -29,6 +29,7 @@ export class LiveRun {
     after_seq: 0,
     alive_at_ms: Date.now(),
     elapsed_ms: 0,
+    step_began_ms: 0,
   };
   #lastSeq = 0;
   #changed = true;
@@ -51,7 +52,15 @@ export class LiveRun {
   }
 
   stepStarted(step: StepPosition, items: ItemCounts | null): void {
-    this.#mark(step, items, this.#lastSeq);
+    const elapsedMs = this.#elapsedMs();
+    this.#mark({
+      step,
+      items,
+      after_seq: this.#lastSeq,
+      alive_at_ms: Date.now(),
+      elapsed_ms: elapsedMs,
+      step_began_ms: elapsedMs,
+    });
     this.#changed = true;
   }
 
@@ -85,11 +94,10 @@ export class LiveRun {
   }
 
   async #keepForLater(error: KinenixError): Promise<Problem> {
-    if (!this.#entry)
-      return warning(
-        'the run is neither delivered nor in the outbox, which cannot be written',
-        error,
-      );
+    if (!this.#entry) {
+      const consequence = 'the run is neither delivered nor in the outbox, which cannot be written';
+      return warning(consequence, error);
+    }
     await this.#entry.flush();
     if (error.name === BAD_PAYLOAD) {
       return setAsideWarning({ folder: this.#entry.setAside(), reason: error.message });
@@ -97,21 +105,19 @@ export class LiveRun {
     return warning("the run waits in the outbox for the next run or 'kinenix sync'", error);
   }
 
-  #mark(step: StepPosition | null, items: ItemCounts | null, afterSeq: number): void {
-    this.#progress = {
-      step,
-      items,
-      after_seq: afterSeq,
-      alive_at_ms: Date.now(),
-      elapsed_ms: Math.round(performance.now() - this.#startedAtMs),
-    };
-    this.#entry?.marker.write(this.#progress);
+  #mark(progress: Progress): void {
+    this.#progress = progress;
+    this.#entry?.marker.write(progress);
+  }
+
+  #elapsedMs(): number {
+    return Math.round(performance.now() - this.#startedAtMs);
   }
 
   #reportIn(delayMs: number): void {
     this.#timer = setTimeout(async () => {
-      if (this.#changed || performance.now() - this.#reportedAtMs >= KEEP_ALIVE_MS)
-        await this.#report();
+      const isOverdue = performance.now() - this.#reportedAtMs >= KEEP_ALIVE_MS;
+      if (this.#changed || isOverdue) await this.#report();
       if (!this.#ended) this.#reportIn(REPORT_EVERY_MS);
     }, delayMs).unref();
   }
@@ -119,7 +125,7 @@ export class LiveRun {
   async #report(): Promise<void> {
     this.#changed = false;
     this.#reportedAtMs = performance.now();
-    this.#mark(this.#progress.step, this.#progress.items, this.#progress.after_seq);
+    this.#mark({ ...this.#progress, alive_at_ms: Date.now(), elapsed_ms: this.#elapsedMs() });
     const [progress, upToBytes] = [this.#progress, this.steps.bytes];
     // The Hub gets only what is on the disk. Were it ahead after a power cut, the step that closes
     // the dead run would get a number that is taken, and be dropped as a repeat.

@@ -20,6 +20,8 @@ export interface Progress {
   /** The last sign of life, by the wall clock and by the monotonic one. */
   alive_at_ms: number;
   elapsed_ms: number;
+  /** What `elapsed_ms` was when `step` started. */
+  step_began_ms: number;
 }
 
 /** How a run ended. */

@@ -74,8 +74,9 @@ export class OutboxEntry {
   remove(): void {
     try {
       // The label goes first: from then on nobody takes what is left for a run.
-      for (const file of Object.values(ENTRY_FILES))
+      for (const file of Object.values(ENTRY_FILES)) {
         rmSync(join(this.folder, file), { force: true });
+      }
       rmdirSync(this.folder);
     } catch {
       // A later round clears away the rest, or delivers it again to no effect.

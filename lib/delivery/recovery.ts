@@ -7,7 +7,7 @@ import { finalLogPath } from '../records/log-paths.ts';
 import { chunksOf, parseSteps, stepLine } from '../records/step-lines.ts';
 import { RunTally } from '../records/tally.ts';
 import type { ItemCounts, RunSummary, StepPosition, StepRecord } from '../records/types.ts';
-import { deathStep, millisecondsBetween, WORKER_DIED } from './death-step.ts';
+import { deathStep, WORKER_DIED } from './death-step.ts';
 import { type Progress, readMarker } from './marker.ts';
 import type { EntryLabel } from './outbox.ts';
 import type { OutboxEntry } from './outbox-entry.ts';
@@ -47,7 +47,14 @@ async function closeDeadRun(
   progress: Progress | undefined,
 ): Promise<RunSummary> {
   const tally = new RunTally();
-  const last = await readThrough(steps, (step) => tally.add(step));
+  let secondsInSteps = 0;
+  let previousPath = '';
+  const last = await readThrough(steps, (step) => {
+    tally.add(step);
+    // A loop or a call follows the steps inside it, whose time is counted already.
+    if (!previousPath.startsWith(`${step.path} > `)) secondsInSteps += step.duration_seconds;
+    previousPath = step.path;
+  });
 
   // A recovery that was itself cut short has added it already.
   const death = last?.failure?.exception === WORKER_DIED ? last : deathStep(label, progress, last);
@@ -55,12 +62,10 @@ async function closeDeadRun(
     steps.append(stepLine(death), true);
     tally.add(death);
   }
-  const elapsedMs =
-    progress?.elapsed_ms ?? millisecondsBetween(label.header.start_time, death.end_time);
   const summary = tally.summarize(label.header, {
     status: 'failed',
     workerId: label.worker_id,
-    durationSeconds: elapsedMs / 1000,
+    durationSeconds: progress ? progress.elapsed_ms / 1000 : secondsInSteps,
     items: withItemFailed(progress?.items ?? null, death),
     endTime: death.end_time,
   });

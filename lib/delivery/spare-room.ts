@@ -1,4 +1,4 @@
-import { existsSync, rmSync, writeFileSync } from 'node:fs';
+import { rmSync, statSync, writeFileSync } from 'node:fs';
 import { homePath } from '../core/home.ts';
 import { unlessThrown } from '../core/unless-thrown.ts';
 
@@ -15,11 +15,13 @@ export function withSpareRoom<Made>(make: () => Made): Made | undefined {
     unlessThrown(() => rmSync(spare));
     return unlessThrown(make);
   }
-  if (!existsSync(spare)) unlessThrown(() => reserve(spare));
+  unlessThrown(() => reserve(spare));
   return made;
 }
 
 function reserve(path: string): void {
+  // A kill or a power cut can leave it empty.
+  if (statSync(path, { throwIfNoEntry: false })?.size === SPARE_BYTES) return;
   try {
     writeFileSync(path, Buffer.alloc(SPARE_BYTES));
   } catch {

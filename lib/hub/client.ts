@@ -104,8 +104,9 @@ function headersFor({ body, apiKey, login }: HubRequest): Record<string, string 
   }
   if (body !== undefined) {
     let bytes = 0;
-    for (const piece of typeof body === 'string' ? [body] : body())
+    for (const piece of typeof body === 'string' ? [body] : body()) {
       bytes += Buffer.byteLength(piece);
+    }
     headers['Content-Type'] = 'application/json';
     headers['Content-Length'] = bytes;
   }

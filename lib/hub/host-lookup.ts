@@ -16,11 +16,8 @@ export function stoppableLookup(signal: AbortSignal): LookupFunction {
         family: address.includes(':') ? 6 : 4,
       }));
       const [first] = addresses;
-      if (!first)
-        done(
-          error && error.code !== NOT_FOUND ? new Error(error.message) : new Error('ENOTFOUND'),
-          [],
-        );
+      const reason = error && error.code !== NOT_FOUND ? error.message : 'ENOTFOUND';
+      if (!first) done(new Error(reason), []);
       else if (options.all) done(null, addresses);
       else done(null, first.address, first.family);
     });

@@ -32,11 +32,8 @@ export function writeFinalLog(path: string, summary: RunSummary, steps: LineFile
 
 /** A whole log's JSON in pieces, one step a line, so that no run needs to fit in memory. */
 export function* wholeLog(summary: RunSummary, steps: LineFile): Generator<Buffer> {
-  const fields = JSON.stringify(withMissingSteps(summary, countSteps(steps)), null, 2).slice(
-    0,
-    -'\n}'.length,
-  );
-  yield Buffer.from(`${fields},\n  "step_results": [`);
+  const head = JSON.stringify(withMissingSteps(summary, countSteps(steps)), null, 2);
+  yield Buffer.from(`${head.slice(0, -'\n}'.length)},\n  "step_results": [`);
 
   let separator = '\n    ';
   for (const chunk of chunksOf(steps)) {

@@ -127,21 +127,21 @@ test('without its marker, a dead run is placed after the last step that it finis
   assert.equal(selectIn(space, FAILURES), [
     { ...DIED_AT_SUBMIT, step_name: 'Prepare', message: 'the worker died just after this step' },
   ]);
+  const [{ metrics, step_results }] = finalLogs(space);
+  const secondsInSteps = step_results.reduce((sum, step) => sum + step.duration_seconds, 0);
+  assert.is(metrics.total_duration_seconds, secondsInSteps);
 });
 
-test('a clock that jumped back gives a dead run no negative time', async () => {
-  const { space, entry } = await killedRun();
-  const marker = JSON.parse(space.read(`${entry}/marker.jsonl`).split('\n')[0]);
-  space.write(
-    `${entry}/marker.jsonl`,
-    `${JSON.stringify({ ...marker, alive_at_ms: 0, elapsed_ms: 5000 })}\n`,
-  );
-  await space.kinenix(['sync']);
-  const [log] = finalLogs(space);
-  assert.equal(
-    [log.metrics.total_duration_seconds, log.step_results.at(-1).duration_seconds],
-    [5, 0],
-  );
+test("a clock that jumped either way changes none of a dead run's durations", async () => {
+  for (const alive_at_ms of [0, Date.UTC(2100)]) {
+    const { space, entry } = await killedRun();
+    const marker = JSON.parse(space.read(`${entry}/marker.jsonl`).split('\n')[0]);
+    const jumped = { ...marker, alive_at_ms, elapsed_ms: 5000, step_began_ms: 3000 };
+    space.write(`${entry}/marker.jsonl`, `${JSON.stringify(jumped)}\n`);
+    await space.kinenix(['sync']);
+    const [{ metrics, step_results }] = finalLogs(space);
+    assert.equal([metrics.total_duration_seconds, step_results.at(-1).duration_seconds], [5, 2]);
+  }
 });
 
 test('a dead run whose bundle has moved is still reported, and leaves no folder behind', async () => {

@@ -1,4 +1,4 @@
-import { existsSync, statSync } from 'node:fs';
+import { existsSync, statSync, writeFileSync } from 'node:fs';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { homeFolder, homePath } from '../../lib/core/home.ts';
@@ -11,6 +11,13 @@ test('room is kept while all goes well, and given up for an entry that does not 
   assert.ok(statSync(spare).size > 0);
   assert.is(withSpareRoom(onFullDisk), 'entry');
   assert.is(withSpareRoom(assert.unreachable), undefined);
+});
+
+test('a reserve that a kill left empty is made anew', () => {
+  const spare = homePath('outbox', '.spare-room');
+  writeFileSync(spare, '');
+  withSpareRoom(() => 'entry');
+  assert.ok(statSync(spare).size > 0);
 });
 
 test.run();
