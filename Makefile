@@ -5,7 +5,7 @@ export PATH := $(CURDIR)/.node/bin:$(CURDIR)/node_modules/.bin:$(PATH)
 NODE := .node/bin/node
 BIN := node_modules/.bin
 
-.PHONY: build chromium demo install uninstall install-service uninstall-service test test-install lint format docs bench node
+.PHONY: build chromium demo install uninstall install-service uninstall-service test test-install lint format docs bench soak node
 
 build: node_modules/.package-lock.json
 	@$(NODE) bin/build.ts
@@ -47,6 +47,10 @@ test-install: build chromium
 
 bench: build chromium
 	@$(NODE) --import tsx test/bench/run.ts $(ONLY)
+
+# SEED=7 repeats a night, and KILLS=30 shortens it. Its small disks exist only in its own namespace.
+soak: build chromium
+	@unshare --map-root-user --mount $(NODE) --import tsx test/soak/run.ts
 
 lint: node_modules/.package-lock.json
 	$(BIN)/biome ci --error-on-warnings --colors=off
