@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { KinenixError } from '../core/errors.ts';
 import { packagePath } from '../core/package.ts';
 import { Channel } from './channel.ts';
+import { WINDOW } from './chromium-flags.ts';
 import type { ChromiumProcess } from './chromium-process.ts';
 import { type Deadline, TIME_UP } from './deadline.ts';
 import { Dialogs } from './dialogs.ts';
@@ -96,6 +97,14 @@ export class Browser {
     if (headless) script += `${PAGE_GLOBAL}.swallowUnaimedPresses();`;
     const adopt = (channel: Channel, targetId: string): void => {
       this.dialogs.listen(channel);
+      // Even with no window, full Chromium keeps part of it for its toolbar.
+      if (headless) {
+        channel.post('Emulation.setDeviceMetricsOverride', {
+          ...WINDOW,
+          deviceScaleFactor: 1,
+          mobile: false,
+        });
+      }
       this.#tabs.push(new Tab(targetId, channel, script));
     };
     return this.channel.attachTo('page', adopt, tabClosed);

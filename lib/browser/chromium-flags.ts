@@ -1,3 +1,5 @@
+export const WINDOW = { width: 1280, height: 720 };
+
 const CONTACT_NOTHING = [
   '--disable-background-networking',
   '--disable-breakpad',
@@ -11,6 +13,9 @@ const CONTACT_NOTHING = [
   '--disable-sync',
   '--metrics-recording-only',
   '--no-pings',
+  // Full Chromium has no switch for these two, so they get a port that it never connects to.
+  '--component-updater=url-source=https://localhost:1',
+  '--gaia-url=https://localhost:1',
 ];
 
 const ASK_NOTHING = [
@@ -63,7 +68,7 @@ export function chromiumFlags(profile: string, headless: boolean): string[] {
     // A port would let any local user into the session, and the browser would outlive a killed run.
     '--remote-debugging-pipe',
     `--user-data-dir=${profile}`,
-    '--window-size=1280,720',
+    `--window-size=${WINDOW.width},${WINDOW.height}`,
     '--disable-dev-shm-usage',
     `--disable-features=${UNWANTED_FEATURES.join()}`,
     ...CONTACT_NOTHING,

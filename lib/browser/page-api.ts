@@ -51,8 +51,9 @@ export interface Jobs {
   attribute(name: string): string | null;
   table(): Grid;
   list(fields: ListField[]): Grid['rows'];
-  /** Whether a pager's control leads any further. */
-  leadsOn(): boolean;
+  /** What a pager's control offers: nothing more, a link to another document, or a click. */
+  leadsOn(): false | 'link' | 'click';
+  followLink(): null;
 
   /** These return where to press, and guard that press. */
   aim(aim: Aim): Point;

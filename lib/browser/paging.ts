@@ -2,11 +2,20 @@ import { KinenixError } from '../core/errors.ts';
 import { LIMITS, limitExceeded } from '../core/limits.ts';
 import { counted } from '../core/words.ts';
 import { click } from './click.ts';
-import type { Grid } from './page-api.ts';
+import type { Frame } from './frame.ts';
+import type { Grid, JobResult } from './page-api.ts';
 import type { Target } from './selector/types.ts';
-import { settle } from './settle.ts';
+import { settle, withInput } from './settle.ts';
 import { renewed, type WebStep } from './step.ts';
-import { attempt, isAbsent, keepTrying, orFail, type Tried, withOutcome } from './wait.ts';
+import {
+  attempt,
+  type Done,
+  isAbsent,
+  keepTrying,
+  orFail,
+  type Tried,
+  withOutcome,
+} from './wait.ts';
 
 export interface Paging {
   /** Reads what the page shows now. */
@@ -21,13 +30,16 @@ export async function readAllPages(step: WebStep, first: Grid, paging: Paging): 
   let shown = first;
   let rowCount = first.rows.length;
 
-  while (shown.rows.length > 0 && (await leadsOn(renewed(step), paging.next))) {
+  while (shown.rows.length > 0) {
+    const control = await leadsOn(renewed(step), paging.next);
+    if (!control.done) break;
     if (pages.length >= paging.maxPages) throw tooManyPages(paging);
-    await click(renewed(step), paging.next);
+    if (control.done === 'link') await followLink(renewed(step), paging.next, control.frame);
+    else await click(renewed(step), paging.next);
     const isAnswered = await settle(step);
     const next = await awaitNextPage(renewed(step), shown, paging);
     // A pager also disables its control while it loads, so that alone is no sign of the end.
-    if (!next && (!isAnswered || (await leadsOn(renewed(step), paging.next)))) {
+    if (!next && (!isAnswered || (await leadsOn(renewed(step), paging.next)).done)) {
       throw didNotTurn(step, paging.next, pages.length);
     }
     // Some pagers go round from the last page to the first.
@@ -50,12 +62,19 @@ function isSame(rows: Grid['rows'], others: Grid['rows']): boolean {
   return rows.length === others.length && JSON.stringify(rows) === JSON.stringify(others);
 }
 
-async function leadsOn(step: WebStep, next: Target): Promise<boolean> {
-  const tried = await keepTrying(step, async () => {
+async function leadsOn(step: WebStep, next: Target): Promise<Done<JobResult<'leadsOn'>>> {
+  const tried = await keepTrying<JobResult<'leadsOn'>>(step, async () => {
     const once = await attempt(step, next, 'leadsOn');
     return isAbsent(once) ? withOutcome(once, { done: false }) : once;
   });
-  return (await orFail(step, next, tried)).done;
+  return orFail(step, next, tried);
+}
+
+/** Saves scrolling to the link and drawing the page there. Never tried twice, which could skip one. */
+function followLink(step: WebStep, next: Target, frame: Frame): Promise<unknown> {
+  return withInput(step, frame, async () =>
+    orFail(step, next, await attempt(step, next, 'followLink')),
+  );
 }
 
 /** Undefined when no other rows came. */

@@ -1,7 +1,7 @@
 import type { Aim, JobArgument, JobName, JobResult, Point } from '../page-api.ts';
 import { aimAt, scrollTo } from './aim.ts';
 import { beginTyping, controlIn, focus } from './field.ts';
-import { leadsOn, readList } from './list.ts';
+import { followLink, leadsOn, readList } from './list.ts';
 import { dropdownState, findAriaOption, selectOption } from './options.ts';
 import { guardPress } from './press-guard.ts';
 import { stateOf } from './role.ts';
@@ -44,6 +44,7 @@ export const JOBS: { [Name in JobName]: Job<Name> } = {
   table: (matches) => readTable(pick(matches, isRendered)),
   list: readList,
   leadsOn,
+  followLink,
 
   text(matches) {
     const element = pick(matches, (each) => isRendered(each) || each.matches(NEVER_DRAWN));

@@ -1,4 +1,4 @@
-import type { Grid, ListField } from '../page-api.ts';
+import type { Grid, JobResult, ListField } from '../page-api.ts';
 import { checkSteps, find } from './query.ts';
 import { isDisabled, isRendered, pick, wrongElement } from './state.ts';
 import { shownText } from './text.ts';
@@ -21,7 +21,7 @@ function readField(item: Element, { steps, attribute }: ListField): string | nul
   return null;
 }
 
-export function leadsOn(matches: Iterable<Element>): boolean {
+export function leadsOn(matches: Iterable<Element>): JobResult<'leadsOn'> {
   const control = pick(matches);
   if (isDisabled(control) || control.hasAttribute('disabled')) return false;
   // Further up, a class such as `scroll-disabled` is about something else.
@@ -29,5 +29,18 @@ export function leadsOn(matches: Iterable<Element>): boolean {
     const classes = each.getAttribute('class') ?? '';
     return depth <= 2 ? DISABLED_CLASS.test(classes) : each.classList.contains('disabled');
   });
-  return !marked;
+  if (marked) return false;
+  return isPlainLink(control) ? 'link' : 'click';
+}
+
+/** A link with a real address needs no pointer; `#` and `javascript:` ones may listen for one. */
+function isPlainLink(control: Element): boolean {
+  if (!(control instanceof HTMLAnchorElement) || control.target !== '') return false;
+  const isElsewhere = control.pathname + control.search !== location.pathname + location.search;
+  return isElsewhere && control.protocol === location.protocol;
+}
+
+export function followLink(matches: Iterable<Element>): null {
+  (pick(matches) as HTMLElement).click();
+  return null;
 }
