@@ -16,8 +16,12 @@ const RUN_AND_SAVE = `
  */
 export function saveBytecode(): void {
   const scratch = mkdtempSync(join(tmpdir(), 'kinenix-build-'));
-  for (const command of ['init', 'validate', 'run']) {
-    spawnSync(process.execPath, ['-e', RUN_AND_SAVE, 'kinenix', command, join(scratch, 'flow')], {
+  const commands = [
+    ...['init', 'validate', 'run'].map((command) => [command, join(scratch, 'flow')]),
+    ['hub', 'query', 'v_failures', '--since', 'yesterday', '--format', 'json'],
+  ];
+  for (const command of commands) {
+    spawnSync(process.execPath, ['-e', RUN_AND_SAVE, 'kinenix', ...command], {
       env: { KINENIX_HOME: join(scratch, 'home') },
       stdio: ['ignore', 'ignore', 'inherit'],
     });

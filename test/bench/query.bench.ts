@@ -26,6 +26,12 @@ const morningQuery = (db) => async () => {
   return result;
 };
 
+const listing = (db) => async () => {
+  const result = await timeProcess(KINENIX, ['hub', 'query', '--list', '--db', db]);
+  assert.match(result.stdout, /^v_steps +10+ rows/m);
+  return result;
+};
+
 async function datasetteQuery() {
   const sql = `SELECT * FROM v_failures WHERE failed_at >= date('now', '-1 day')
     ORDER BY failed_at DESC LIMIT 50`;
@@ -59,8 +65,18 @@ async function measureMorningQuery() {
   );
   const row = { work: 'The morning query at 10 million steps', ours: times.large.seconds };
   report({ ...row, against: 'at 10,000 steps', theirs: times.small.seconds, goal: 1.5 });
-  if (peer)
+  if (peer) {
     report({ ...row, against: 'datasette --get', theirs: times.datasette.seconds, goal: 0.25 });
+  }
+
+  const lists = await compare({ small: listing(small), large: listing(large) }, 5);
+  report({
+    work: '--list at 10 million steps',
+    ours: lists.large.seconds,
+    against: 'at 10,000 steps',
+    theirs: lists.small.seconds,
+    goal: 1.5,
+  });
   removeDatabases();
 }
 
