@@ -1,3 +1,4 @@
+import { compareVersions } from '../../core/versions.ts';
 import { selectAll } from '../morning/morning.ts';
 import { amount, describeClock } from '../morning/words.ts';
 import { ago, text, time } from './format.ts';
@@ -21,8 +22,6 @@ interface Worker {
 }
 
 const FIRST_SAFE_VERSION = '0.2.0b4';
-const IS_VERSION = /^v?\d+\.\d+/;
-const BEFORE_SAFE_VERSION = /^v?0\.(?:[01](?!\d)|2(?:\.0)?[-.]?(?:dev|a|b\.?[0-3](?!\d)))/;
 
 const STATUS_KINDS: Record<string, string> = { busy: 'running', online: 'clean' };
 
@@ -58,8 +57,9 @@ export async function workersPage({ direct }: Sources): Promise<View> {
 }
 
 function versionFlag({ kinenix_version: version }: Worker): string | undefined {
-  if (!IS_VERSION.test(version ?? '')) return 'unknown';
-  return BEFORE_SAFE_VERSION.test(version ?? '') ? 'too old' : undefined;
+  const order = compareVersions(version ?? '', FIRST_SAFE_VERSION);
+  if (Number.isNaN(order)) return 'unknown';
+  return order < 0 ? 'too old' : undefined;
 }
 
 function nameCell({ worker_id, name }: Worker): Content {
