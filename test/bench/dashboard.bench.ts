@@ -1,7 +1,10 @@
 import assert from 'node:assert/strict';
 import { rmSync } from 'node:fs';
+import { openHubDatabase } from '../../lib/hub/database.ts';
+import { ingest } from '../../lib/hub/ingest.ts';
 import { seedFleet } from '../hub/dashboard/fleet.ts';
 import { DATABASE } from '../hub/night.ts';
+import { failedStep, hoursAgo, wholeLog } from '../hub/records.ts';
 import { startHub } from '../support/hub.ts';
 import { workspace } from '../support/workspace.ts';
 import { RECENT_FAILURES, seedHub } from './hub-data.ts';
@@ -65,5 +68,29 @@ async function measureLongRun() {
   reportMs('Dashboard: a run of 100,000 steps', 'of 1,700 steps', times);
 }
 
+function seedFailures(path, count) {
+  const start_time = hoursAgo(1);
+  const steps = Array.from({ length: count }, (_, n) => {
+    const loop = { index: n + 1, of: count, item: `INV-${n}` };
+    const error_message = `POST /invoices/INV-${n} answered 503`;
+    return failedStep(n + 1, { start_time, loop, error_message }, { handled: 'next_item' });
+  });
+  using db = openHubDatabase(path);
+  db.exec('BEGIN');
+  ingest(db, 'rpi4', wholeLog(steps, { start_time }));
+  db.exec('COMMIT');
+}
+
+async function measureBadNight() {
+  await using small = await hubWith((path) => seedFailures(path, 10_000));
+  await using large = await hubWith((path) => seedFailures(path, 100_000));
+  const times = await compare({
+    small: load(small, '/', '10,000 failures in 1 flow'),
+    large: load(large, '/', '100,000 failures in 1 flow'),
+  });
+  reportMs('Dashboard: a night of 100,000 failures', 'of 10,000 failures', times);
+}
+
 await measurePages();
+await measureBadNight();
 await measureLongRun();

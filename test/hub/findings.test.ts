@@ -57,13 +57,60 @@ test('messages that name what no rule can see are still one finding', async () =
   );
 });
 
-test('a rare message is not hidden behind a common one', async () => {
-  const found = await findingsOf(10, (n) => ({
-    message: `GET /${n} answered ${n === 4 ? 500 : 503}`,
-  }));
-  assert.equal(sizes(found), [[9, 1]]);
-  assert.is(found.findings[0].wordings[1].example.message, 'GET /4 answered 500');
-});
+const counts = ({ findings }) => findings.map((finding) => finding.count);
+const pick = (n, ...choices) => choices[n % choices.length];
+const person = (n) => `A${name(n % 12)} B${name(n)}`;
+const said = (text) => ({ root_cause: `The server said: ${text}` });
+
+/** Each with the sizes of the findings that 60 such failures make. */
+const REASONS = {
+  'a guess in some fixes': [
+    (n) => ({ suggested_fix: pick(n, 'Correct it.', `Correct it; did you mean '${name(n)}'?`) }),
+    [60],
+  ],
+  'a URL in each fix': [(n) => ({ suggested_fix: `Call https://${name(n)}.test/a.` }), [60]],
+  'a name in each fix': [(n) => ({ suggested_fix: `Ring ${name(n)} about the order.` }), [60]],
+  'a name in each cause': [(n) => said(`customer ${name(n)} is blocked`), [60]],
+  'a name before Thai': [(n) => ({ message: `${name(n)} ไม่มีกรมธรรม์ในระบบ` }), [60]],
+  'labels that hold words of the message': [
+    (n) => ({ item: pick(n, 'Lord of the Rings', 'Emma'), message: 'the list of books is locked' }),
+    [60],
+  ],
+  'two statuses': [(n) => ({ message: `GET /${n} answered ${n === 4 ? 500 : 503}` }), [59, 1]],
+  'six statuses with a fix each': [
+    (n) => ({
+      message: `GET /${n} answered ${pick(n, 400, 401, 404, 429, 500, 503)}`,
+      suggested_fix: `Do ${name(n % 6)}.`,
+    }),
+    [10, 10, 10, 10, 10, 10],
+  ],
+  "two reasons in a server's JSON": [
+    (n) => said(JSON.stringify({ error: n > 1 ? `tax id ${n} is wrong` : 'period closed' })),
+    [59, 1],
+  ],
+  'six answers of a server': [
+    (n) =>
+      said(pick(n, 'token expired', 'bad tax id', 'no stock', 'try later', 'too big', 'paid up')),
+    [10, 10, 10, 10, 10, 10],
+  ],
+  'rare rules among many names': [
+    (n) => ({
+      message:
+        ['', 'the address is missing', 'the limit is used up'][n] ?? `${person(n)} has no policy`,
+    }),
+    [58, 1, 1],
+  ],
+  'two rules that each name people': [
+    (n) => ({ message: `${name(n)} ${n > 5 ? 'has no policy' : 'owes us money'}` }),
+    [55, 5],
+  ],
+};
+
+for (const [what, [trouble, expected]] of Object.entries(REASONS)) {
+  test(`failures with ${what} make ${expected.length} findings`, async () => {
+    assert.equal(counts(await findingsOf(60, trouble)), expected);
+  });
+}
 
 test('another fix, kind of error, file or line is another finding', async () => {
   const odd = [
@@ -76,9 +123,12 @@ test('another fix, kind of error, file or line is another finding', async () => 
   assert.equal(sizes(await findingsOf(10, (n) => (n === 3 ? odd[0] : {}))), [[9], [1]]);
 });
 
-test('fixes that all differ make a few findings, not 300', async () => {
-  const found = await findingsOf(300, (n) => ({ suggested_fix: `Ring ${name(n)}` }));
-  assert.equal(sizes(found), [[297], [1], [1], [1]]);
+test('reasons that all differ make a dozen findings, of which one says that it is mixed', async () => {
+  const { findings } = await findingsOf(300, (n) => ({ message: name(n) }));
+  assert.equal(
+    findings.map((finding) => [finding.count, finding.reasonCount]),
+    [[289, 289], ...Array(11).fill([1, 1])],
+  );
 });
 
 test('items that redaction made alike stay apart, and ignored failures are only counted', async () => {

@@ -46,7 +46,7 @@ const FINDINGS = [
   ['Payroll', 'Check Total', 'steps', null, 'BusinessRuleFailed', 'Business', []],
   ['Quotes', 'Choose Brand', 'steps', 'one', 'FlowFailed', 'Technical', ['R2']],
 ];
-const HEADLINE = '304 failures in 5 flows, 1 lost run, 1 overdue flow';
+const HEADLINE = '305 failures in 6 flows, including 1 lost run; 1 overdue flow';
 const RUNS = '8 runs: 1 clean, 1 succeeded with failures, 4 failed, 1 lost, 1 running';
 
 function invoices(first, last) {

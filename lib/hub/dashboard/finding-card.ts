@@ -1,5 +1,6 @@
 import { SECTION_NOTES } from '../../records/report.ts';
-import { countFailures, type Failure, type Finding, stopsRun } from '../morning/findings.ts';
+import type { Failure } from '../morning/failure.ts';
+import { countFailures, type Finding, otherCause, stopsRun } from '../morning/findings.ts';
 import { amount, describeFate, number } from '../morning/words.ts';
 import { text, time } from './format.ts';
 import { type Content, html, type Markup } from './markup.ts';
@@ -17,7 +18,7 @@ export function stepPlace({ file, line }: Failure): Content {
 
 /** On a run's own page, the flow and the run go without saying. */
 export function findingCard(finding: Finding, page: 'overview' | 'run'): Markup {
-  const { example, count, varies } = finding;
+  const { example, count, varies, reasonCount } = finding;
   const isOverview = page === 'overview';
   const { message, root_cause, retries } = example;
   const flow = html`<span class="flow">${text(example.flow_name)}</span> <span class="to">›</span> `;
@@ -31,6 +32,7 @@ export function findingCard(finding: Finding, page: 'overview' | 'run'): Markup 
     ${inline(
       html`<span class="fate">${describeFate(example)}</span>`,
       example.error_type === 'Business' && 'Business',
+      reasonCount > 1 && html`<strong>${number(reasonCount)} different reasons</strong>`,
       example.exception,
       stepPlace(example),
       retries ? `${number(retries + 1)} tries` : null,
@@ -53,15 +55,14 @@ function screenshot({ screenshot: path, worker_id }: Failure): Content {
   return path && html`<code>${text(path)}</code> on ${worker_id}`;
 }
 
-function otherWordings({ wordings }: Finding): Content {
+function otherWordings(finding: Finding): Content {
+  const { wordings } = finding;
   if (wordings.length === 1) return null;
   const rest = countFailures(wordings.slice(MOST.wordings));
-  const shown = wordings
-    .slice(1, MOST.wordings)
-    .map(
-      ({ example, count }) =>
-        html`<li>${text(example.message)} <span class="aside">(${number(count)})</span></li>`,
-    );
+  const shown = wordings.slice(1, MOST.wordings).map(
+    (other) => html`<li>${text(other.example.message)}
+      <span class="aside">${text(otherCause(finding, other))} (${number(other.count)})</span></li>`,
+  );
   return html`<ul class="wordings">
     ${shown}${rest > 0 && html`<li class="aside">and ${number(rest)} with other messages</li>`}
   </ul>`;

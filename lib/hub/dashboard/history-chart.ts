@@ -20,7 +20,9 @@ export function historyChart(days: Day[], flow: string | undefined): Markup {
   const slot = (100 - PLOT.leftPercent) / days.length;
   const columns = days.map((day, index) => {
     const [since, until] = [day.startMs, day.endMs].map((ms) => localTimestamp(ms).slice(0, 10));
-    return html`<a href="${link('runs', { flow, since, until })}" aria-label="${describeDay(day)}">
+    const href = link('runs', { flow, since, until });
+    const tabIndex = day.counts.length > 0 ? 0 : -1;
+    return html`<a href="${href}" tabindex="${tabIndex}" aria-label="${describeDay(day)}">
       <title>${describeDay(day)}</title>
       <svg x="${(PLOT.leftPercent + index * slot).toFixed(2)}%" width="${slot.toFixed(2)}%">
         <rect class="target" width="100%" height="100%" rx="4" />

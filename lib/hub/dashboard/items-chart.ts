@@ -1,4 +1,5 @@
-import type { FailedItem, Finding } from '../morning/findings.ts';
+import type { FailedItem } from '../morning/failure.ts';
+import type { Finding } from '../morning/findings.ts';
 import type { Run } from '../morning/runs.ts';
 import { amount, number } from '../morning/words.ts';
 import { text } from './format.ts';

@@ -37,9 +37,10 @@ export async function overviewPage(sources: Sources, search: Given): Promise<Vie
   ]);
 
   const clauses = headline(morning)
-    .split(/(?<=,) /)
+    .split(/(?<=[,;]) /)
     .map((clause) => html`<span>${clause}</span> `);
-  const shown = morning.findings.slice(0, MOST.findings);
+  const largest = morning.findings.slice(0, MOST.findings);
+  const shown = [...Map.groupBy(largest, ({ example }) => example.flow_name).values()].flat();
   const card = (finding: Finding): Markup => findingCard(finding, 'overview');
 
   const body = html`<header class="heading">
@@ -49,6 +50,7 @@ export async function overviewPage(sources: Sources, search: Given): Promise<Vie
           flow && html`${text(flow)} only (<a href="${link('./', { since })}">all flows</a>)`,
           html`Since ${time(morning.since, 'date')}`,
           html`<a href="${link('runs', { since, flow })}">${describeRuns(morning.runCounts)}</a>`,
+          ...uncounted(morning, flow),
         )}
       </div>
       ${tabs('Period', periods)}
@@ -62,7 +64,6 @@ export async function overviewPage(sources: Sources, search: Given): Promise<Vie
         ${shown.filter((finding) => !stopsRun(finding)).map(card)}
         ${unlistedFindings(morning.findings.slice(MOST.findings), since)}
         ${misdatedWork(morning)}
-        ${uncounted(morning, flow)}
       </section>
       <div class="stack">
         ${panel('history', `Last ${HISTORY_DAYS} days`, historyChart(days, flow))}
@@ -93,15 +94,12 @@ function unlistedFindings(rest: Finding[], since: string): Content {
     ${inline(...flows)}`;
 }
 
-function uncounted({ ignoredCount, lostEarlierCount }: Morning, flow?: string): Content {
+function uncounted({ ignoredCount, lostEarlierCount }: Morning, flow?: string): Content[] {
   const lostRuns = link('runs', { status: 'lost', flow });
   return [
-    ignoredCount > 0 &&
-      note(`Not counted: ${amount(ignoredCount, 'failure')} that flows chose to ignore.`),
+    ignoredCount > 0 && `not counting ${amount(ignoredCount, 'ignored failure')}`,
     lostEarlierCount > 0 &&
-      note(
-        html`Not counted: <a href="${lostRuns}">${amount(lostEarlierCount, 'run')} lost earlier</a>.`,
-      ),
+      html`<a href="${lostRuns}">${amount(lostEarlierCount, 'run')} lost earlier</a>`,
   ];
 }
 

@@ -1,5 +1,6 @@
 // The small pieces that several pages share.
 import type { Problem } from '../../core/errors.ts';
+import { withoutFlags } from '../morning/hints.ts';
 import { outcomeOf, type Run } from '../morning/runs.ts';
 import { amount, number } from '../morning/words.ts';
 import { text } from './format.ts';
@@ -48,7 +49,8 @@ export function note(words: Content): Markup {
   return html`<p class="note">${words}</p>`;
 }
 
-export function problemBox({ level, message, rootCause, fix }: Problem): Markup {
+export function problemBox(problem: Problem): Markup {
+  const { level, message, rootCause, fix } = withoutFlags(problem, 'the dictionary below');
   return html`<div class="problem ${level === 'error' ? 'failed' : 'flawed'}" role="alert">
     <strong>${text(message)}</strong>
     ${[rootCause, fix].map((line) => line && html`<p>${text(line)}</p>`)}

@@ -1,5 +1,5 @@
 import { wrongUse } from '../../core/errors.ts';
-import type { Failure } from '../morning/findings.ts';
+import type { Failure } from '../morning/failure.ts';
 import { selectAll } from '../morning/morning.ts';
 import { describeFate, number } from '../morning/words.ts';
 import { stepTitle } from './finding-card.ts';

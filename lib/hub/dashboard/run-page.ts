@@ -37,7 +37,11 @@ const FAILURES = 'SELECT * FROM v_failures WHERE execution_id = ?';
 export async function runPage(sources: Sources, search: Given): Promise<View> {
   const run = await findRun(sources.direct, search.id ?? '');
   const failures = { sql: FAILURES, parameters: [run.execution_id] };
-  const { findings, lastSteps, ignoredCount } = await findFindings(sources.direct, failures);
+  // The timeline of a long run is worked out in another process meanwhile.
+  const [timeline, { findings, lastSteps, ignoredCount }] = await Promise.all([
+    timelinePanel(sources.forScanOf(run.step_count), run),
+    findFindings(sources.direct, failures),
+  ]);
   const reportSource = { ...sources.guarded, ...sources.forScanOf(run.failure_count) };
   const report = await runReport(reportSource, { run: run.execution_id });
   const unlisted = findings.length - MOST_FINDINGS;
@@ -64,7 +68,7 @@ export async function runPage(sources: Sources, search: Given): Promise<View> {
       ${lastSteps.map((lastStep) => lostAlert({ ...run, lastStep }))}
       ${findings.slice(0, MOST_FINDINGS).map((finding) => findingCard(finding, 'run'))}
       ${unlisted > 0 && note(`And ${amount(unlisted, 'smaller finding')}, in the list of failures below.`)}
-      ${await timelinePanel(sources.forScanOf(run.step_count), run)}
+      ${timeline}
       ${reportPanel(report)}
       ${await failuresPanel(sources, run, countFailures(findings) + ignoredCount, search)}
       ${await stepsPanel(sources, run, search)}
@@ -77,7 +81,8 @@ function reportPanel(report: string): Markup {
   const lines = clipped(report.trim(), REPORT_CHARACTERS).split('\n');
   const [title, ...facts] = lines.map((line) => line.replace(/^[#-] /, ''));
   const list = html`<ul class="bullets">${facts.map((fact) => html`<li>${fact}</li>`)}</ul>`;
-  return panel('report', 'Report', html`<p>${title}</p>${list}`);
+  const zone = html`<span class="aside">in the worker's time</span>`;
+  return panel('report', 'Report', html`<p>${title}</p>${list}`, zone);
 }
 
 async function findRun(source: Rows, id: string): Promise<WholeRun> {

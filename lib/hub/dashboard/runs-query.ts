@@ -2,8 +2,7 @@ import { wrongUse } from '../../core/errors.ts';
 import { listed } from '../../core/words.ts';
 import { RUN_COLUMNS, type Run } from '../morning/runs.ts';
 import type { Cell, SqlQuery } from '../query/source.ts';
-import { timeFilterMs } from '../query/time-filter.ts';
-import { storedTime } from '../time.ts';
+import { timeRange } from '../query/time-filter.ts';
 import type { Given } from './markup.ts';
 
 export type ListedRun = Run & { failed_step_name: string | null };
@@ -25,13 +24,14 @@ export function followsIndex({ flow, worker, status }: Given): boolean {
   return filters.length <= 1 && (status === undefined || UNSUCCESSFUL.includes(status));
 }
 
-export function runsQuery({ flow, worker, status, since, until, after }: Given): SqlQuery {
+export function runsQuery({ flow, worker, status, after, ...period }: Given): SqlQuery {
+  const { since, until } = timeRange({ view: 'v_runs', ...period });
   const conditions: Condition[] = [
     ['e.flow_name = ?', flow],
     ['e.worker_id = ?', worker],
     ...statusConditions(status),
-    ['e.start_time >= ?', since && storedTime(timeFilterMs(since))],
-    ['e.start_time < ?', until && storedTime(timeFilterMs(until))],
+    ['e.start_time >= ?', since],
+    ['e.start_time < ?', until],
     [AFTER_RUN, after],
   ];
   const given = conditions.filter(([, value]) => value !== undefined);

@@ -1,6 +1,11 @@
+import type { Section } from '../../records/types.ts';
+
+const SECTIONS: Section[] = ['steps', 'on_error', 'finally'];
+
 /** A step of a flow, as far as its records tell its place. */
 export interface PlacedStep {
   path: string | null;
+  section: Section | null;
   action: string | null;
   first_seq: number;
 }
@@ -20,9 +25,18 @@ function placeAmong(earlier: PlacedStep[], step: PlacedStep): number {
   if (holdsSteps(step)) return earlier.findLastIndex((other) => depthOf(other) <= depth) + 1;
 
   // A step that only a later item reached still belongs beside its neighbours.
-  const neighbour = earlier.findLastIndex((other) => parentOf(other) === parentOf(step));
+  const isSibling = (other: PlacedStep): boolean => parentOf(other) === parentOf(step);
+  const laterSection = earlier.findIndex(
+    (other) => isSibling(other) && rankOf(other) > rankOf(step),
+  );
+  if (laterSection >= 0) return laterSection;
+  const neighbour = earlier.findLastIndex(isSibling);
   const next = earlier.findIndex((other, at) => at > neighbour && depthOf(other) < depth);
   return neighbour < 0 || next < 0 ? earlier.length : next;
+}
+
+function rankOf({ section }: PlacedStep): number {
+  return SECTIONS.indexOf(section ?? 'steps');
 }
 
 function parentOf({ path }: PlacedStep): string {

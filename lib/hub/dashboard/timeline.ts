@@ -1,4 +1,3 @@
-import type { Section } from '../../records/types.ts';
 import type { Rows } from '../morning/morning.ts';
 import type { Run } from '../morning/runs.ts';
 import { amount, number } from '../morning/words.ts';
@@ -12,7 +11,6 @@ import { depthOf, holdsSteps, inFlowOrder, type PlacedStep } from './step-order.
 
 /** One step of the flow, with every time that it ran. */
 interface Lane extends PlacedStep {
-  section: Section | null;
   step_name: string | null;
   runs: number;
   failed: number;

@@ -1,6 +1,7 @@
 import { localTimestamp } from '../../core/time.ts';
 import { counted, listed } from '../../core/words.ts';
-import { countFailures, type Failure, type Finding } from '../morning/findings.ts';
+import type { Failure } from '../morning/failure.ts';
+import { countFailures, type Finding, otherCause } from '../morning/findings.ts';
 import { headline, type Morning } from '../morning/morning.ts';
 import { describeRuns, type Run, type RunCount } from '../morning/runs.ts';
 import { CLOCK_FIX, clipped, describeClock, describeFate, OVERDUE_FIX } from '../morning/words.ts';
@@ -77,6 +78,7 @@ function findingFacts(finding: Finding): object {
     flow: example.flow_name,
     ...stepFacts(example),
     failures: finding.count,
+    different_reasons: finding.reasonCount > 1 ? finding.reasonCount : null,
     outcome: describeFate(example),
     error_type: example.error_type,
     exception: example.exception,
@@ -87,9 +89,11 @@ function findingFacts(finding: Finding): object {
     page_url: example.page_url,
     screenshot: example.screenshot,
     example_is_of: finding.varies ? (example.loop_item ?? 'one of the failures') : null,
-    other_messages: wordings
-      .slice(1, MOST.wordings)
-      .map((other) => ({ message: other.example.message, failures: other.count })),
+    other_messages: wordings.slice(1, MOST.wordings).map((other) => ({
+      message: other.example.message,
+      cause: otherCause(finding, other),
+      failures: other.count,
+    })),
     failures_with_messages_left_out: countFailures(wordings.slice(MOST.wordings)) || null,
     items: items.slice(0, MOST.items).map((item) => item.loop_item),
     items_left_out: items.slice(MOST.items).length || null,

@@ -3,6 +3,7 @@ import { explainError } from '../../core/explain-error.ts';
 import { didYouMean } from '../../core/suggest.ts';
 import { isMap, type Value } from '../../core/value.ts';
 import { listed } from '../../core/words.ts';
+import { withoutFlags } from '../morning/hints.ts';
 import { askMorning } from '../morning/morning.ts';
 import { clipped } from '../morning/words.ts';
 import { preview } from '../query/preview.ts';
@@ -117,7 +118,8 @@ export function callTool(tool: Tool, given: Value, open: OpenSource): Promise<ob
   return call;
 }
 
-function problemText({ level, message, rootCause, fix }: Problem): string {
+function problemText(problem: Problem): string {
+  const { level, message, rootCause, fix } = withoutFlags(problem, 'the describe tool');
   const lines = [`${level}: ${message}`, rootCause && `cause: ${rootCause}`, fix && `help: ${fix}`];
   return lines.filter(Boolean).join('\n');
 }

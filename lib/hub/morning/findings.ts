@@ -1,59 +1,17 @@
-import type { Section } from '../../records/types.ts';
-import { type Query, type QuerySource, rowObject } from '../query/source.ts';
-import { wordingOf } from './wording.ts';
+import type { Cell, Query, QuerySource } from '../query/source.ts';
+import type { FailedItem, FailedRun, Failure } from './failure.ts';
+import { addFailure, noFailures, reasonsOf, type StepFailures, type Wording } from './reasons.ts';
 
-/** A row of v_failures. Old workers leave nearly any fact out. */
-export interface Failure {
-  failure_id: number | null;
-  execution_id: string;
-  run_id: string | null;
-  failed_at: string;
-  flow_name: string;
-  worker_id: string;
-  section: Section | null;
-  step_name: string | null;
-  action: string | null;
-  step_path: string | null;
-  subflow: string | null;
-  file: string | null;
-  line: number | null;
-  loop_item: string | null;
-  loop_index: number | null;
-  loop_of: number | null;
-  retries: number | null;
-  handled: string;
-  error_type: string | null;
-  exception: string | null;
-  message: string | null;
-  root_cause: string | null;
-  suggested_fix: string | null;
-  screenshot: string | null;
-  page_url: string | null;
-}
-
-export type FailedItem = Pick<Failure, 'loop_item' | 'loop_index' | 'loop_of'>;
-export type FailedRun = Pick<Failure, 'execution_id' | 'run_id' | 'worker_id' | 'failed_at'>;
-
-/** Failures whose messages differ only in the values that they name. */
-export interface Wording {
-  /** The first item of the latest run. */
-  example: Failure;
-  count: number;
-}
-
-/** The failures of one step of one flow, for one reason. */
-export interface Finding {
-  /** Of the most common wording. */
-  example: Failure;
-  count: number;
-  /** Whether some failure has another message, cause or fix than the example. */
-  varies: boolean;
+/** The failures of one step of one flow, for one reason. Its example is of the most common wording. */
+export interface Finding extends Wording {
   /** The most common first. */
   wordings: Wording[];
   /** Each once, in the order of their loop. */
   items: FailedItem[];
-  /** The latest first. */
+  /** Each once, the latest first. */
   runs: FailedRun[];
+  /** More than 1 for the finding that holds a step's rarest reasons. */
+  reasonCount: number;
 }
 
 export interface Findings {
@@ -65,46 +23,36 @@ export interface Findings {
   ignoredCount: number;
 }
 
-interface Group {
-  first: Failure;
-  varies: boolean;
-  wordings: Map<string, Wording>;
-  items: Map<string, FailedItem>;
-  runs: Map<string, FailedRun>;
-}
-
-/** More fixes than this at one step name their items in some way that `wordingOf` misses. */
-const MOST_REASONS_A_STEP = 3;
+/** So that one step cannot crowd every other flow off the page. */
+const MOST_FINDINGS_A_STEP = 12;
 
 /** Groups the rows of a query on v_failures: of one run, or newest first. */
 export async function findFindings(
   source: Pick<QuerySource, 'query'>,
   query: Query,
 ): Promise<Findings> {
-  const steps = new Map<string, Map<string, Group>>();
+  const steps = new Map<string, StepFailures>();
   const lastSteps: Failure[] = [];
   let ignoredCount = 0;
-  let columns: string[] = [];
+  let toFailure = failureMaker([]);
 
   await source.query(
     { ...query, limit: 'all', timeout_seconds: 60 },
     {
-      start(head) {
-        columns = head.columns;
+      start({ columns }) {
+        toFailure = failureMaker(columns);
       },
       rows(batch) {
-        for (const cells of batch) {
-          const failure = rowObject(columns, cells) as unknown as Failure;
+        for (const failure of batch.map(toFailure)) {
           if (failure.failure_id === null) lastSteps.push(failure);
           else if (failure.handled === 'ignored') ignoredCount++;
-          else addFailure(groupFor(steps, failure), failure);
+          else addFailure(stepOf(steps, failure), failure);
         }
       },
     },
   );
-  const groups = [...steps.values()].flatMap((reasons) => [...reasons.values()]);
-  const findings = groups
-    .map(toFinding)
+  const findings = [...steps.values()]
+    .flatMap(findingsOf)
     .sort((a, b) => Number(stopsRun(b)) - Number(stopsRun(a)) || b.count - a.count);
   return { findings, lastSteps, ignoredCount };
 }
@@ -117,58 +65,65 @@ export function countFailures(findings: readonly { count: number }[]): number {
   return findings.reduce((sum, { count }) => sum + count, 0);
 }
 
-/** A reason is a kind of error and what mends it: unlike a message, a fix seldom names the item. */
-function groupFor(steps: Map<string, Map<string, Group>>, failure: Failure): Group {
+/** The cause of another of a finding's wordings, where it tells something new. */
+export function otherCause({ example }: Finding, { example: other }: Wording): string | null {
+  const { root_cause: cause, message } = other;
+  return cause === example.root_cause || cause?.includes(message ?? '') ? null : cause;
+}
+
+/** Filling in a copy of one blank row is several times as fast as `rowObject`. */
+function failureMaker(columns: string[]): (cells: Cell[]) => Failure {
+  const blank = Object.fromEntries(columns.map((column) => [column, null]));
+  return (cells) => {
+    const row: Record<string, Cell> = { ...blank };
+    for (const [index, column] of columns.entries()) row[column] = cells[index] ?? null;
+    return row as unknown as Failure;
+  };
+}
+
+function stepOf(steps: Map<string, StepFailures>, failure: Failure): StepFailures {
   const { flow_name, section, step_path, step_name, file, line, exception, handled } = failure;
   const place = [flow_name, section, step_path, step_name, file, line];
-  const step = [...place, failure.error_type, exception, handled].join('\0');
-  const reasons = steps.get(step) ?? new Map<string, Group>();
-  steps.set(step, reasons);
-
-  const fix = wordingOf(failure.suggested_fix, failure.loop_item);
-  const reason = reasons.has(fix) || reasons.size < MOST_REASONS_A_STEP ? fix : '\0other';
-  const group = reasons.get(reason) ?? {
-    first: failure,
-    varies: false,
-    wordings: new Map(),
-    items: new Map(),
-    runs: new Map(),
-  };
-  reasons.set(reason, group);
-  return group;
+  const key = [...place, failure.error_type, exception, handled].join('\0');
+  const step = steps.get(key) ?? noFailures();
+  steps.set(key, step);
+  return step;
 }
 
-function addFailure(group: Group, failure: Failure): void {
-  const { loop_item, loop_index, loop_of, execution_id, run_id, worker_id, failed_at } = failure;
-  const key = wordingOf(failure.message, loop_item);
-  const wording = group.wordings.get(key) ?? { example: failure, count: 0 };
-  wording.count++;
-  const { example } = wording;
-  const isEarlierItem = (loop_index ?? 0) < (example.loop_index ?? 0);
-  if (isEarlierItem && execution_id === example.execution_id) wording.example = failure;
-  group.wordings.set(key, wording);
-  group.varies ||=
-    failure.message !== group.first.message ||
-    failure.root_cause !== group.first.root_cause ||
-    failure.suggested_fix !== group.first.suggested_fix;
-
-  // The number belongs in the key, since redaction can give many items the same label.
-  if (loop_item !== null) {
-    group.items.set(`${loop_index} ${loop_item}`, { loop_item, loop_index, loop_of });
-  }
-  if (!group.runs.has(execution_id)) {
-    group.runs.set(execution_id, { execution_id, run_id, worker_id, failed_at });
-  }
+function findingsOf(step: StepFailures): Finding[] {
+  const reasons = reasonsOf(step).sort((a, b) => countFailures(b) - countFailures(a));
+  const rarest = reasons.splice(MOST_FINDINGS_A_STEP - 1);
+  const findings = reasons.map((reason) => toFinding([reason]));
+  return rarest.length > 0 ? [...findings, toFinding(rarest)] : findings;
 }
 
-function toFinding(group: Group): Finding {
-  const wordings = [...group.wordings.values()].sort((a, b) => b.count - a.count);
+function toFinding(reasons: Wording[][]): Finding {
+  const wordings = reasons.flat().sort((a, b) => b.count - a.count || firstItem(a) - firstItem(b));
+  const [{ example, varies }] = wordings as [Wording];
+  const items = wordings.flatMap((wording) => wording.items);
+  const runs = wordings.flatMap((wording) => wording.runs);
+  items.sort((a, b) => (a.loop_index ?? 0) - (b.loop_index ?? 0));
+  runs.sort((a, b) => Number(a.failed_at < b.failed_at) - Number(a.failed_at > b.failed_at));
   return {
-    example: wordings[0]?.example ?? group.first,
+    example,
     count: countFailures(wordings),
-    varies: group.varies,
+    varies: varies || wordings.length > 1,
     wordings,
-    items: [...group.items.values()].sort((a, b) => (a.loop_index ?? 0) - (b.loop_index ?? 0)),
-    runs: [...group.runs.values()],
+    // The number belongs in the key, since redaction can give many items the same label.
+    items: distinct(items, (item) => `${item.loop_index} ${item.loop_item}`),
+    runs: distinct(runs, (run) => run.execution_id),
+    reasonCount: reasons.length,
   };
+}
+
+function firstItem({ example }: Wording): number {
+  return example.loop_index ?? 0;
+}
+
+function distinct<Entry>(entries: Entry[], keyOf: (entry: Entry) => string): Entry[] {
+  const seen = new Set<string>();
+  return entries.filter((entry) => {
+    const key = keyOf(entry);
+    return !seen.has(key) && seen.add(key);
+  });
 }

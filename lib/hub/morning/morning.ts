@@ -2,7 +2,8 @@ import { localTimestamp } from '../../core/time.ts';
 import { type Cell, collect, type QuerySource } from '../query/source.ts';
 import { timeFilterMs } from '../query/time-filter.ts';
 import { storedTime } from '../time.ts';
-import { countFailures, type Failure, type Finding, findFindings } from './findings.ts';
+import type { Failure } from './failure.ts';
+import { countFailures, type Finding, findFindings } from './findings.ts';
 import {
   RUN_COLUMNS,
   RUN_COUNT_COLUMNS,
@@ -127,19 +128,26 @@ export function isQuiet({ findings, lost, overdue, late }: Morning): boolean {
   return [findings, lost, overdue, late].every((list) => list.length === 0);
 }
 
-/** `312 failures in 4 flows, 1 lost run, 1 overdue flow`. */
+/** `312 failures in 4 flows, including 1 lost run; 1 overdue flow`. */
 export function headline(morning: Morning): string {
   const { findings, lost, overdue, late, runCounts, running } = morning;
   if (isQuiet(morning)) {
     return runCounts.length + running.length > 0 ? 'Nothing failed' : 'No run began';
   }
-  const flows = new Set(findings.map(({ example }) => example.flow_name)).size;
   return [
-    flows > 0 && `${amount(countFailures(findings), 'failure')} in ${amount(flows, 'flow')}`,
-    lost.length > 0 && amount(lost.length, 'lost run'),
+    findings.length + lost.length > 0 && describeFailures(morning),
     overdue.length > 0 && amount(overdue.length, 'overdue flow'),
     late.length > 0 && `${amount(late.length, 'late run')} with failures`,
   ]
     .filter(Boolean)
-    .join(', ');
+    .join('; ');
+}
+
+/** A lost run counts as one failure, as in v_failures and v_runs. */
+function describeFailures({ findings, lost }: Morning): string {
+  const failed = [...findings.map(({ example }) => example), ...lost];
+  const flows = new Set(failed.map(({ flow_name }) => flow_name)).size;
+  const failures = countFailures(findings) + lost.length;
+  const lostRuns = lost.length > 0 ? `, including ${amount(lost.length, 'lost run')}` : '';
+  return `${amount(failures, 'failure')} in ${amount(flows, 'flow')}${lostRuns}`;
 }

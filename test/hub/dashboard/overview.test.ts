@@ -38,10 +38,10 @@ test('a quiet night says so, and says what it did not count', async () => {
     "UPDATE executions SET last_heard_at = start_time WHERE run_id = 'c'",
   );
   assert.equal(await tab.texts('h1, .quiet h3'), ['Nothing failed', 'A quiet night']);
-  assert.equal(await tab.texts('.note'), [
-    'Not counted: 1 failure that flows chose to ignore.',
-    'Not counted: 1 run lost earlier.',
-  ]);
+  assert.match(
+    (await tab.texts('.heading'))[0],
+    'not counting 1 ignored failure 1 run lost earlier',
+  );
   await tab.page.goto('/?since=7d');
   assert.equal(await tab.texts('h1'), ['1 failure in 1 flow']);
 });

@@ -2,6 +2,8 @@ import { mkdirSync } from 'node:fs';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { openHubDatabase } from '../../../lib/hub/database.ts';
+import { withoutFlags } from '../../../lib/hub/morning/hints.ts';
+import { queryTimedOut } from '../../../lib/hub/query/sql-errors.ts';
 import { selectIn, startHub } from '../../support/hub.ts';
 import { workspace } from '../../support/workspace.ts';
 import { DATABASE, runAt, spaceWith, THREE_RUNS } from '../night.ts';
@@ -119,15 +121,24 @@ test('a mistake is an error that names its mending, never an empty answer', asyn
     ['run_report', { run: 'z' }, "the Hub has no run 'z'"],
     ['query', {}, "query needs 'sql'"],
     ['query', { sql: 'DELETE FROM executions' }, 'read-only'],
+    ['query', { sql: 'SELECT zzz FROM v_runs' }, 'help: the describe tool shows the columns'],
+    ['query', { sql: 'SELECT * FROM zzz' }, 'help: the describe tool shows them all'],
+    ['recent_failures', { since: '2999-01-01' }, 'is in the future'],
     ['describe', { name: 'v_run' }, "did you mean 'v_runs'?"],
   ];
   for (const [tool, given, expected] of mistakes) {
     const { text, isError } = await mcp.call(tool, given);
     assert.ok(isError, text);
     assert.match(text, expected);
+    assert.not.match(text, /--|hub query/);
   }
   assert.is(selectIn(space, 'SELECT * FROM executions').length, 3);
   assert.not((await mcp.call('recent_failures', { since: '', flow: null })).isError);
+});
+
+test('the hint after a time limit names no flag', () => {
+  const { fix } = withoutFlags(queryTimedOut(10), 'the describe tool');
+  assert.match(fix, /^Narrow it[^-]*\.$/);
 });
 
 test('it creates no database, and finds one that comes later', async () => {
