@@ -6,8 +6,12 @@ import { descendants, first, inDocumentOrder, parentOf, type Scope } from './tre
 /** Every combinator crosses shadow boundaries, so only single compounds go to the browser. */
 export function queryCss(list: Complex[], scope: Scope): Iterable<Element> {
   const [only] = list;
-  if (only && list.length === 1) return queryComplex(only, scope);
-  return inDocumentOrder(list.flatMap((complex) => [...queryComplex(complex, scope)]));
+  if (!only || list.length > 1) {
+    return inDocumentOrder(list.flatMap((complex) => [...queryComplex(complex, scope)]));
+  }
+  const [compound] = only;
+  const isPlain = compound && only.length === 1 && compound.filters.length === 0;
+  return isPlain ? descendants(scope, compound.css) : queryComplex(only, scope);
 }
 
 function* queryComplex(complex: Complex, scope: Scope): Generator<Element> {

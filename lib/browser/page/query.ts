@@ -50,7 +50,13 @@ function applyStep(step: SelectorStep, scopes: Scope[]): Iterable<Element> {
   }
 }
 
-function* inEach(scopes: Scope[], query: (scope: Scope) => Iterable<Element>): Generator<Element> {
+type Query = (scope: Scope) => Iterable<Element>;
+
+function inEach(scopes: Scope[], query: Query): Iterable<Element> {
+  return scopes.length === 1 && scopes[0] ? query(scopes[0]) : eachOnce(scopes, query);
+}
+
+function* eachOnce(scopes: Scope[], query: Query): Generator<Element> {
   const seen = new Set<Element>();
   for (const scope of scopes) {
     for (const element of query(scope)) {

@@ -24,7 +24,9 @@ export function encloses(outer: Element, inner: Element): boolean {
 
 /** Lazy, because the search for shadow roots visits every element and is seldom needed. */
 export function* descendants(scope: Scope | ShadowRoot, css: string): Generator<Element> {
-  yield* scope.querySelectorAll(css);
+  const found = scope.querySelectorAll(css);
+  // By index, since a list's own iterator is several times slower.
+  for (let index = 0; index < found.length; index++) yield found[index] as Element;
   if (scope instanceof Element && scope.shadowRoot) yield* descendants(scope.shadowRoot, css);
   const walker = document.createTreeWalker(scope, NodeFilter.SHOW_ELEMENT);
   while (walker.nextNode()) {
