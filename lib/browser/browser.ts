@@ -105,7 +105,7 @@ export class Browser {
           mobile: false,
         });
       }
-      this.#tabs.push(new Tab(targetId, channel, script));
+      this.#tabs.push(new Tab(targetId, channel, script, () => this.#notify()));
     };
     return this.channel.attachTo('page', adopt, tabClosed);
   }

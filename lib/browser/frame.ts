@@ -84,7 +84,10 @@ export class Frame {
         returnByValue,
       }),
     );
-    if (exceptionDetails) throw new Error(`the page script failed: ${result.description}`);
+    if (exceptionDetails) {
+      const { exception, text } = exceptionDetails;
+      throw new Error(`the page script failed: ${exception?.description ?? text}`);
+    }
     return result;
   }
 

@@ -1,4 +1,5 @@
 import type { Channel } from './channel.ts';
+import { watchUnreadBodies } from './unread-bodies.ts';
 
 export interface AwaitedResponse {
   urlPart: string;
@@ -18,6 +19,12 @@ export class Requests {
   /** Counts the requests that were watched, so that one that came and went is noticed. */
   begun = 0;
   awaited: AwaitedResponse | undefined;
+  readonly #onChange: () => void;
+
+  /** `onChange` hears of the changes that no event brings. */
+  constructor(onChange: () => void) {
+    this.#onChange = onChange;
+  }
 
   listen(channel: Channel): void {
     channel.on('Network.requestWillBeSent', ({ requestId, type, request: { url }, frameId }) => {
@@ -37,6 +44,10 @@ export class Requests {
     channel.on('Network.loadingFailed', ({ requestId, errorText, canceled }) => {
       this.pending.delete(requestId);
       if (!canceled && this.awaited?.requestIds.has(requestId)) this.awaited.error = errorText;
+    });
+    watchUnreadBodies(channel, (requestId) => {
+      this.pending.delete(requestId);
+      this.#onChange();
     });
     // The requests of a document that has gone are never reported as ended.
     channel.on('Page.frameNavigated', ({ frame }) => {

@@ -8,7 +8,7 @@ export class Tab {
   readonly id: string;
   readonly channel: Channel;
   readonly frames: FrameTree;
-  readonly requests = new Requests();
+  readonly requests: Requests;
   /** Resolves once it reports its events, and puts the page script in each new document. */
   readonly ready: Promise<unknown>;
   crashed = false;
@@ -20,8 +20,9 @@ export class Tab {
   hadInput = false;
   readonly #pageScript: string;
 
-  constructor(id: string, channel: Channel, pageScript: string) {
+  constructor(id: string, channel: Channel, pageScript: string, onChange: () => void) {
     this.id = id;
+    this.requests = new Requests(onChange);
     this.channel = channel;
     this.#pageScript = pageScript;
     this.frames = new FrameTree(id, channel, pageScript);

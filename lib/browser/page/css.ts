@@ -1,7 +1,7 @@
 import type { Complex, Compound, Filter } from '../selector/types.ts';
 import { isVisible } from './state.ts';
 import { fullText, ownsText, textTest } from './text.ts';
-import { descendants, first, inDocumentOrder, parentOf, type Scope } from './tree.ts';
+import { descendants, first, inDocumentOrder, matchesCss, parentOf, type Scope } from './tree.ts';
 
 /** Every combinator crosses shadow boundaries, so only single compounds go to the browser. */
 export function queryCss(list: Complex[], scope: Scope): Iterable<Element> {
@@ -37,7 +37,7 @@ function matchesAt(complex: Complex, index: number, element: Element, scope: Sco
   const compound = complex[index] as Compound;
   if (element === scope && !namesScope(compound)) return false;
   return (
-    element.matches(compound.css) &&
+    matchesCss(element, compound.css) &&
     (index === 0 || followsEarlier(complex, index, element, scope)) &&
     compound.filters.every((filter) => passes(filter, element, scope))
   );

@@ -1,6 +1,7 @@
 import type { JobResult, Typed } from '../page-api.ts';
 import { controlOf, describe, Hindered, hindered, requireEnabled, wrongElement } from './state.ts';
 import { shownText } from './text.ts';
+import { pause } from './timing.ts';
 import { descendants, encloses, focusedElement } from './tree.ts';
 
 const TAKES_KEYS = /^(?:text|search|email|password|tel|url|number)$/;
@@ -40,7 +41,7 @@ function onBeforeInput(event: InputEvent): void {
     event.stopImmediatePropagation();
   }
   // By then the page's handlers have run, and have had their say on the value.
-  setTimeout(() => report(current));
+  void pause(0).then(() => report(current));
 }
 
 /** The element itself, its label's control, or the only such control inside it. */

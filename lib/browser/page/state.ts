@@ -1,6 +1,6 @@
 import type { Obstacle } from '../page-api.ts';
 import { fullText, normalize } from './text.ts';
-import { closest } from './tree.ts';
+import { closest, matchesCss } from './tree.ts';
 
 const NAMING_ATTRIBUTES = ['id', 'name', 'class', 'type', 'role', 'aria-label'];
 const LONGEST_SHOWN = 60;
@@ -31,7 +31,7 @@ export function describe(element: Element): string {
     return value && value.length <= LONGEST_SHOWN ? ` ${name}="${value}"` : '';
   });
   const tag = `<${element.localName}${attributes.join('')}>`;
-  const text = element.matches('select, textarea, input') ? '' : normalize(fullText(element));
+  const text = matchesCss(element, 'select, textarea') ? '' : normalize(fullText(element));
   return text && text.length <= LONGEST_SHOWN ? `${tag}${text}</${element.localName}>` : tag;
 }
 

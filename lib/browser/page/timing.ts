@@ -4,8 +4,9 @@ const LOOK_AGAIN_MS = 80;
 const SLOWEST_FRAME_MS = 100;
 const BUSIEST_PAGE_MS = 250;
 
-function pause(ms: number): Promise<void> {
-  return new Promise((resolve) => setTimeout(resolve, ms));
+/** setTimeout never fires in a document whose scripts are switched off. */
+export function pause(ms: number): Promise<void> {
+  return scheduler.postTask(() => {}, { delay: ms });
 }
 
 export function nextFrame(): Promise<unknown> {

@@ -14,8 +14,13 @@ export function* lineage(element: Element): Generator<Element> {
   }
 }
 
+/** On a form, `matches` may be a field of that name. */
+export function matchesCss(element: Element, css: string): boolean {
+  return Element.prototype.matches.call(element, css);
+}
+
 export function closest(element: Element, css: string): Element | undefined {
-  return lineage(element).find((each) => each.matches(css));
+  return lineage(element).find((each) => matchesCss(each, css));
 }
 
 export function encloses(outer: Element, inner: Element): boolean {
