@@ -1,5 +1,6 @@
 import { defineCommand } from '../lib/cli/command.ts';
 import { SOURCE_OPTIONS } from '../lib/cli/query/arguments.ts';
+import { warnOfUndeliveredRuns } from '../lib/cli/query/undelivered.ts';
 import { EXIT } from '../lib/core/exit-codes.ts';
 import { serveMcp } from '../lib/hub/mcp/serve.ts';
 import { chooseSource } from '../lib/hub/query/choose-source.ts';
@@ -11,7 +12,10 @@ export default defineCommand({
   examples: ['kinenix hub mcp', 'kinenix hub mcp --url https://hub.example.com:8080'],
   async run(_operands, { db, url }) {
     // Chosen for each call: a client keeps this process for days, while Hubs come and go.
-    await serveMcp((warn) => chooseSource({ db, url, warn }));
+    await serveMcp((warn) => {
+      warnOfUndeliveredRuns({ db, url, warn });
+      return chooseSource({ db, url, warn });
+    });
     return EXIT.success;
   },
 });

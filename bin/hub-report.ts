@@ -17,8 +17,9 @@ export default defineCommand({
   },
   examples: ['kinenix hub report', 'kinenix hub report --flow "Nightly Quotes"'],
   async run([run], { flow, db, url }) {
-    const source = await chooseSource({ db, url, warn: printProblem });
-    warnOfUndeliveredRuns({ db, url });
+    const choice = { db, url, warn: printProblem };
+    const source = await chooseSource(choice);
+    warnOfUndeliveredRuns(choice);
     const report = await runReport(source, { run, flow });
     await writingTo(undefined, (write) => write(`${safeText(report).trimEnd()}\n`));
     return EXIT.success;

@@ -46,8 +46,8 @@ CREATE UNIQUE INDEX executions_by_run ON executions (run_id, worker_id);
 CREATE INDEX executions_by_start ON executions (start_time);
 CREATE INDEX executions_by_flow ON executions (flow_name, start_time, status);
 CREATE INDEX executions_by_worker ON executions (worker_id, start_time);
--- With step_count, so that all steps can be counted without reading a run or a step.
-CREATE INDEX executions_by_arrival ON executions (created_at, end_time, step_count);
+-- So that all steps can be counted without reading a run or a step.
+CREATE INDEX executions_by_size ON executions (step_count);
 CREATE INDEX executions_unsuccessful ON executions (status, start_time) WHERE status != 'success';
 CREATE INDEX executions_running ON executions (last_heard_at) WHERE status = 'running';
 

@@ -11,7 +11,6 @@ export function spaceWith(records, files = {}) {
   using db = openHubDatabase(space.path(DATABASE));
   db.exec('BEGIN');
   for (const [worker, payload] of records) ingest(db, worker, payload);
-  db.exec('UPDATE executions SET created_at = start_time');
   db.exec('UPDATE failures SET received_at = failed_at; COMMIT');
   return { ...space, hubQuery: (args, env) => space.kinenix(['hub', 'query', ...args], env) };
 }

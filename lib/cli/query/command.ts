@@ -33,7 +33,7 @@ export async function runQueryCommand(target: string | undefined, options: Optio
   };
   const source = await chooseSource({ db, url, showsRawLog: true, warn: printProblem });
   await writingTo(output, (write) => task(source, how, write));
-  if (target !== undefined) warnOfUndeliveredRuns(options);
+  if (target !== undefined) warnOfUndeliveredRuns({ db, url, warn: printProblem });
 }
 
 function chooseTask(target: string | undefined, options: Options): Task {

@@ -35,7 +35,7 @@ export interface Morning {
   lostEarlierCount: number;
   overdue: FlowState[];
   running: OpenRun[];
-  /** Runs with failures that reached the Hub in the period, but are dated before it. */
+  /** Runs with a failure that reached the Hub in the period, but is dated before it. */
   late: Run[];
   wrongClocks: WrongClock[];
   /** Of the runs that began in the period. */
@@ -65,9 +65,12 @@ const FLOWS = `
 
 const LATE_RUNS = `
   SELECT ${RUN_COLUMNS}
-  FROM executions AS e INDEXED BY executions_by_arrival
-  CROSS JOIN v_runs AS r ON r.execution_id = e.id
-  WHERE ${OF_FLOW} AND e.created_at >= ?2 AND e.end_time < ?2 AND r.failure_count > 0
+  FROM (
+    SELECT DISTINCT execution_id FROM failures INDEXED BY failures_by_arrival
+    WHERE received_at >= ?2 AND failed_at < ?2 AND handled != 'ignored'
+  ) AS late
+  CROSS JOIN v_runs AS r ON r.execution_id = late.execution_id
+  WHERE ${OF_FLOW}
   ORDER BY r.started_at DESC`;
 
 // The + keeps SQLite from walking every run ever in flow order, to save itself a sort.

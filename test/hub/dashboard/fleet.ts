@@ -155,7 +155,9 @@ function storeRun(db, flow, day, startMs) {
     const log = wholeLog(steps, header);
     log.metrics.total_duration_seconds = seconds;
     const { execution_id } = ingest(db, flow.worker, { ...log, report_md: undefined });
-    db.prepare('UPDATE executions SET created_at = start_time WHERE id = ?').run(execution_id);
+    db.prepare('UPDATE failures SET received_at = failed_at WHERE execution_id = ?').run(
+      execution_id,
+    );
     return;
   }
   const current_step = { ...steps.at(-1), file: 'subflows/process_one.md', line: 51 };

@@ -54,7 +54,7 @@ test('a night without runs is not called quiet', async () => {
 test('nor is one in which an old failure arrived', async () => {
   await using tab = await overviewOf(
     [runAt(hoursAgo(100), {}, failedStep)],
-    "UPDATE executions SET created_at = datetime('now')",
+    "UPDATE failures SET received_at = datetime('now')",
   );
   assert.equal(await tab.texts('h1, .quiet'), ['1 late run with failures']);
   assert.match((await tab.texts('.alert.late'))[0], 'Quotes failed (1 failure) arrived late');

@@ -84,7 +84,7 @@ test('a terrible night fits the bound, and every failure is listed or counted', 
 
 test('a run that arrived late is named, though its failures are dated before the period', async () => {
   const space = spaceWith([['rpi4', runAt(hoursAgo(100), { run_id: 'late' }, failedStep)]]);
-  selectIn(space, "UPDATE executions SET created_at = datetime('now')");
+  selectIn(space, "UPDATE failures SET received_at = datetime('now')");
   await using mcp = await connectMcp(space);
   const { summary, late_runs } = await mcp.ask('recent_failures');
   assert.match(summary, '1 late run with failures');

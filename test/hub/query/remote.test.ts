@@ -7,6 +7,7 @@ import { openHubDatabase } from '../../../lib/hub/database.ts';
 import { fail, flow } from '../../support/flow-text.ts';
 import { PASSWORD, startHub, WITH_KEY, WITH_LOGIN } from '../../support/hub.ts';
 import { eventually, workspace } from '../../support/workspace.ts';
+import { connectMcp } from '../mcp/client.ts';
 import { DATABASE, runAt, spaceWith, THREE_RUNS } from '../night.ts';
 import { HOUR_MS, hoursAgo } from '../records.ts';
 import { childrenOf, ENDLESS, NUMBERS } from './runaway.ts';
@@ -56,6 +57,11 @@ test('an answer warns of the runs that this machine has not delivered', async ()
 
   const morning = () => pi.kinenix(['hub', 'query', 'v_failures', '--since', '1h']);
   assert.match((await morning()).stderr, 'may lack 1 run that this machine has not delivered');
+  await using mcp = await connectMcp(pi);
+  assert.match(
+    JSON.stringify(await mcp.client.callTool({ name: 'recent_failures' })),
+    'may lack 1 run',
+  );
   await pi.kinenix(['sync']);
   const { stdout, stderr } = await morning();
   assert.equal([stdout.includes('Boom'), stderr], [true, '']);
