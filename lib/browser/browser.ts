@@ -58,7 +58,7 @@ export class Browser {
   turnTo(tab: Tab): void {
     this.#history = [...this.#history.filter((each) => each !== tab && isOpen(each)), tab];
     tab.visited = true;
-    tab.hadInput = false;
+    tab.inputs = 0;
   }
 
   discard(tab: Tab): void {

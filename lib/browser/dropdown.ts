@@ -65,7 +65,7 @@ function besideTarget(target: Target, stepsInFrame: number, css: string): Target
 }
 
 async function requireTaken(step: WebStep, target: Target, spot: Spot): Promise<void> {
-  if (step.tab.channel.ended?.name === 'TabClosed') return;
+  if (step.tab.wasClosed) return;
   await waitUntil(step, target, async () => {
     const outcome = await answered(step, unlessGone(spot.frame.call('optionTaken')));
     return withOutcome(spot, outcome ?? { done: null });

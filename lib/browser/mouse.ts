@@ -1,8 +1,8 @@
 import { DocumentGone, unlessGone } from './frame.ts';
 import type { Outcome, Point } from './page-api.ts';
 import type { Target } from './selector/types.ts';
-import { unlessClosed, withInput } from './settle.ts';
-import { answered, renewed, type WebStep } from './step.ts';
+import { briefly, unlessClosed, withInput } from './settle.ts';
+import { answered, renewed, until, type WebStep } from './step.ts';
 import { attempt, type Spot, type Tried, waitUntil, withOutcome } from './wait.ts';
 
 export async function hover(step: WebStep, target: Target): Promise<void> {
@@ -65,7 +65,8 @@ async function press(step: WebStep, { frame }: Spot, point: Point): Promise<Outc
       channel.send('Input.dispatchMouseEvent', { type: 'mouseReleased', buttons: 0, ...button }),
     ]);
     // Its answer comes after word of any request or navigation that the click began.
-    await unlessGone(frame.call('endPress'));
+    const isClosing = await unlessGone(frame.call('endPress'));
+    if (isClosing) await until(briefly(step), () => frame.removed);
   }
 
   const calls = Promise.all([unlessGone(frame.call('pressOutcome')), sendEvents()]);

@@ -6,6 +6,7 @@ import { invalidSelector } from './selector/parse.ts';
 
 const REFUSALS: readonly Refusal['kind'][] = [
   'badSelector',
+  'unconfirmed',
   'wrongElement',
   'badValue',
   'manyOptions',
@@ -117,6 +118,12 @@ export function explainObstacle(obstacle: Obstacle, circumstances: Circumstances
       return new KinenixError('ValueRefused', `${shown} does not take that value`, {
         rootCause: `${obstacle.element} takes only a value like ${obstacle.example}.`,
         fix: 'Give it in that form, whatever the page shows; date.calc converts dates.',
+      });
+    case 'unconfirmed':
+      return new KinenixError('ClickUnconfirmed', `cannot tell whether ${shown} got the click`, {
+        rootCause: `The pointer reached ${obstacle.element}, but the page hid the press from Kinenix.`,
+        fix: 'Use web.press with the key Enter on it, or on_error: ignore and check the result.',
+        retryable: false,
       });
     case 'badSelector':
       return invalidSelector(shown, obstacle.fault);

@@ -18,6 +18,7 @@ export type Obstacle =
 /** An obstacle that no waiting will clear. */
 export type Refusal =
   | { kind: 'badSelector'; fault: string }
+  | { kind: 'unconfirmed'; element: string }
   | { kind: 'wrongElement'; element: string; expected: string }
   | { kind: 'badValue'; element: string; example: string }
   | { kind: 'manyOptions'; wanted: string; options: string[] };
@@ -101,7 +102,8 @@ export interface PageApi {
   /** From a point in the chosen iframe to the same point in this document. */
   pointFromFrame(point: Point): Outcome<Point>;
   pressOutcome(): Promise<Outcome<null>>;
-  endPress(): void;
+  /** Whether the page has asked for its own window to be closed. */
+  endPress(): boolean;
   /** Resolves once the page has dealt with the text, or else at `endTyping`. */
   typingOutcome(): Promise<Typed>;
   endTyping(): void;

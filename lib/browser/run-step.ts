@@ -27,6 +27,7 @@ export async function runStep<Result>(
 
   const limitMs = timeoutMs ?? session.timeoutMs ?? DEFAULT_TIMEOUT_MS;
   const deadline = new Deadline(limitMs, context.signal);
+  const { inputs } = tab;
   try {
     return await work({ context, browser, tab, deadline });
   } catch (thrown) {
@@ -35,6 +36,9 @@ export async function runStep<Result>(
       tab.channel.post('Page.stopLoading');
       throw context.signal.reason;
     }
+    // A popup often closes itself a moment after its last click; this step is meant for its opener.
+    const isUntouched = tab.wasClosed && inputs > 0 && tab.inputs === inputs;
+    if (isUntouched && browser.currentTab) return await runStep(context, timeoutMs, work);
     throw withDialogs(thrown instanceof DocumentGone ? pageReplaced() : thrown, browser);
   } finally {
     if (browser.dialogs.current.length > 0) context.note({ dialogs: browser.dialogs.current });

@@ -29,7 +29,7 @@ export class BrowserSession implements Session {
   async close(): Promise<void> {
     // A form that the last step sent may still be on its way.
     const tab = this.browser?.currentTab;
-    if (tab?.hadInput) {
+    if (tab?.inputs) {
       const isDone = (): unknown => tab.requests.pending.size === 0 || tab.channel.ended;
       await this.browser?.until(new Deadline(LAST_REQUESTS_MS), isDone).catch(() => {});
     }

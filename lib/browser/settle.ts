@@ -59,7 +59,7 @@ export async function withInput<Result>(
     documents: each.documents,
   }));
   step.browser.dialogs.accepting = false;
-  tab.hadInput = true;
+  tab.inputs++;
   tab.requests.watching = true;
   tab.frames.lastUsed = frame;
 
@@ -79,7 +79,7 @@ export async function unlessClosed<Result>(
   try {
     return await work;
   } catch (thrown) {
-    if (thrown === tab.channel.ended && (thrown as Error).name === 'TabClosed') return undefined;
+    if (thrown === tab.channel.ended && tab.wasClosed) return undefined;
     throw thrown;
   }
 }

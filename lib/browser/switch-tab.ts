@@ -46,7 +46,7 @@ export async function switchTab(step: WebStep, wanted: TabWanted): Promise<Value
 async function newestTab(step: WebStep): Promise<Tab | undefined> {
   const { browser, tab: current } = step;
   const newest = (): Tab | undefined => browser.tabs.at(-1);
-  if (!current.hadInput) return newest();
+  if (current.inputs === 0) return newest();
 
   const hasNowhereElse = newest() === current;
   const { deadline } = hasNowhereElse ? step : briefly(step);

@@ -16,8 +16,8 @@ export class Tab {
   frozen = false;
   /** Whether steps have ever run in it. */
   visited = false;
-  /** Whether it has had a click or a key since steps last turned to it. */
-  hadInput = false;
+  /** Counts the clicks, keys and the like since steps last turned to it. */
+  inputs = 0;
   readonly #pageScript: string;
 
   constructor(id: string, channel: Channel, pageScript: string, onChange: () => void) {
@@ -33,6 +33,11 @@ export class Tab {
       this.crashed = true;
       channel.end(tabCrashed());
     });
+  }
+
+  /** By its page or by a person, as opposed to a crash. */
+  get wasClosed(): boolean {
+    return this.channel.ended?.name === 'TabClosed';
   }
 
   /** Sets up the tab's own channel, or that of a cross-site frame in it. */

@@ -18,6 +18,10 @@ const { scenario, run } = scenarios({
     '/form': page(FORM),
     '/next': slow(100, page('<title>Next Page</title><h1>Next</h1>')),
     '/outer': page(`<h1>Outer</h1>${crossSite('/form', 'style="margin: 20px"')}`),
+    '/saving': page(`<button onclick="fetch('/slow').then(() => window.close())">Save</button>`),
+    '/counter': page(
+      '<button onclick="this.textContent++">0</button><p onclick="window.close()">Close',
+    ),
     '/popup': page(
       `<title>Popup</title><button onclick="opener.eval('log(1)'); window.close()">Done</button>`,
     ),
@@ -99,9 +103,32 @@ scenario(
     web.click('button'),
     web.switch_tab().checking(at(1, 'Popup')),
     web.click('button'),
-    web.wait_for({ timeout: 300 }),
     logged('1'),
   ],
+);
+
+scenario(
+  'a window that began blank gets each click once',
+  `<a href="/counter" target="_blank" rel="opener">Open</a><script>
+    const frame = document.documentElement.appendChild(document.createElement('iframe'));
+    frame.contentWindow.eval('1');
+    frame.src = '/counter';
+  </script>`,
+  [
+    web.click('iframe >> button'),
+    web.get_text('iframe >> button').gives('1'),
+    web.click('a'),
+    web.switch_tab(),
+    web.click('button'),
+    web.get_text('button').gives('1'),
+    web.click('p'),
+  ],
+);
+
+scenario(
+  'steps go back too when a popup closes only once its request is answered',
+  `<h1>Opener</h1><a href="/saving" target="_blank" rel="opener">Open</a>`,
+  [web.click('a'), web.switch_tab(), web.click('button'), web.get_text('h1').gives('Opener')],
 );
 
 scenario(

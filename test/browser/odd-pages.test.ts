@@ -115,4 +115,17 @@ scenario(
   [web.click('text=Late'), logged('1')],
 );
 
+scenario(
+  'a press that the page hides is not sent again',
+  `<script>onload = () => {
+    document.open();
+    for (const type of ['pointerdown', 'mousedown', 'pointerup', 'mouseup']) {
+      addEventListener(type, (event) => event.stopImmediatePropagation(), true);
+    }
+    document.write('<button onclick="this.textContent++">0</button>');
+    document.close();
+  }</script>`,
+  [web.click('button').fails('ClickUnconfirmed'), web.get_text('button').gives('1')],
+);
+
 run();

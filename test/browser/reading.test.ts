@@ -47,6 +47,7 @@ scenario(
   `<p id="stays">Here</p><p id="unseen" hidden></p><p id="spinner">Wait</p><p id="late" hidden>Done</p>
   <button onclick="setTimeout(() => { spinner.remove(); late.hidden = false }, 150)">Go</button>`,
   [
+    web.wait_for({ timeout: 10 }),
     web.is_visible('#late', SOON).gives(false),
     web.is_visible('#none', { timeout: 0 }).gives(false),
     web.is_visible('p:nonsense').fails('InvalidSelector'),

@@ -18,6 +18,7 @@ interface Press {
 
 let press: Press | undefined;
 let lastOutcome: Promise<Outcome<null>> = Promise.resolve({ obstacle: { kind: 'navigating' } });
+let lastType = '';
 let swallowing = false;
 let swallowsUnaimed = false;
 
@@ -34,6 +35,9 @@ export function swallowUnaimedPresses(): void {
 export function guardPress(element: Element): void {
   // document.open() removes listeners.
   listenForPresses();
+  // A popup or a frame keeps the listeners of its first, blank document, but Chromium forgets that
+  // they want pointer events until a new one asks.
+  addEventListener('pointerdown', () => {}, { once: true, capture: true });
   press = { element, outcome: Promise.withResolvers(), landed: false, outlastedHandlers: false };
   lastOutcome = press.outcome.promise;
 }
@@ -43,11 +47,18 @@ export function pressOutcome(): Promise<Outcome<null>> {
   return lastOutcome;
 }
 
-export function endPress(): void {
+export function endPress(): boolean {
   if (press?.landed) press.outcome.resolve({ done: null });
-  else if (press) miss(hindered('moving', press.element));
+  else if (press) miss(whyUnseen(press.element));
   press = undefined;
   swallowing = false;
+  return window.closed;
+}
+
+/** Under the pointer, it may well have had the press, which must then not be sent again. */
+function whyUnseen(element: Element): Hindered {
+  const mayHaveLanded = element.matches(':hover') && !isDisabled(element);
+  return hindered(mayHaveLanded ? 'unconfirmed' : 'moving', element);
 }
 
 function miss({ obstacle }: Hindered): void {
@@ -62,7 +73,11 @@ function onFocusLoss(): void {
 function onPressEvent(event: MouseEvent): void {
   const fromKeyboard = event.type === 'click' && event.detail === 0;
   if (!event.isTrusted || fromKeyboard) return;
-  if (event.type === 'pointerdown') onDown(event);
+  // Should no pointer event come, the mouse event stands in: an unseen press would be sent again.
+  const isFirstDown =
+    event.type === 'pointerdown' || (event.type === 'mousedown' && lastType !== 'pointerdown');
+  lastType = event.type;
+  if (isFirstDown) onDown(event);
   if (event.type === 'pointerup' && press?.landed) onUp(event, press);
   if (swallowing) {
     event.preventDefault();

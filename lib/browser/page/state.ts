@@ -14,7 +14,8 @@ export class Hindered {
   }
 }
 
-type PlainKind = 'hidden' | 'disabled' | 'readOnly' | 'moving' | 'outOfView' | 'unfocusable';
+type PlainKind =
+  'hidden' | 'disabled' | 'readOnly' | 'moving' | 'outOfView' | 'unfocusable' | 'unconfirmed';
 
 export function hindered(kind: PlainKind, element: Element): Hindered {
   return new Hindered({ kind, element: describe(element) });
