@@ -57,7 +57,8 @@ export function endPress(): boolean {
 
 /** Under the pointer, it may well have had the press, which must then not be sent again. */
 function whyUnseen(element: Element): Hindered {
-  const mayHaveLanded = element.matches(':hover') && !isDisabled(element);
+  // In a page with no doctype, a lone :hover matches only links.
+  const mayHaveLanded = element.matches(':hover:not(:disabled)');
   return hindered(mayHaveLanded ? 'unconfirmed' : 'moving', element);
 }
 
