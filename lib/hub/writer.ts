@@ -14,6 +14,8 @@ interface Job {
 /** SQLite waits for a lock by blocking the whole process, so most of the waiting is done here. */
 const BLOCKING_WAIT_MS = 10;
 const RETRY_MS = 25;
+/** Gathering more would save little, and leave the Hub idle while all workers wait for it. */
+const ENOUGH_FOR_A_COMMIT = 25;
 
 /** Writes to a Hub database. Work that arrives together shares one commit, and so one fsync. */
 export class HubWriter {
@@ -21,6 +23,7 @@ export class HubWriter {
   readonly #gatherMs: number;
   #open: { db: DatabaseSync; inode: number | undefined } | undefined;
   #jobs: Job[] = [];
+  #timer: NodeJS.Timeout | undefined;
 
   /** Work waits `gatherMs` for other work to share its commit. */
   constructor(path: string, gatherMs: number) {
@@ -31,9 +34,10 @@ export class HubWriter {
   /** Does all of `work` or none of it, and resolves once it is durable. */
   write<Result>(work: (db: DatabaseSync) => Result, signal?: AbortSignal): Promise<Result> {
     return new Promise((resolve, reject) => {
-      if (this.#jobs.length === 0) setTimeout(() => this.#commit(), this.#gatherMs);
+      if (this.#jobs.length === 0) this.#commitIn(this.#gatherMs);
       const deadlineMs = performance.now() + BUSY_TIMEOUT_MS;
       this.#jobs.push({ work, resolve, reject, signal, deadlineMs });
+      if (this.#jobs.length === ENOUGH_FOR_A_COMMIT) this.#commit();
     });
   }
 
@@ -42,7 +46,12 @@ export class HubWriter {
     this.#open = undefined;
   }
 
+  #commitIn(delayMs: number): void {
+    this.#timer = setTimeout(() => this.#commit(), delayMs);
+  }
+
   #commit(): void {
+    clearTimeout(this.#timer);
     const jobs = this.#jobs;
     this.#jobs = [];
     try {
@@ -57,7 +66,7 @@ export class HubWriter {
         if (canWait) this.#jobs.push(job);
         else job.reject(error);
       }
-      if (this.#jobs.length > 0) setTimeout(() => this.#commit(), RETRY_MS);
+      if (this.#jobs.length > 0) this.#commitIn(RETRY_MS);
     }
   }
 
