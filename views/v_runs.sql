@@ -22,7 +22,8 @@ SELECT
   iif(is_lost, 'the worker stopped reporting during this run', error_message) AS error_message,
   details ->> 'report_md' AS report_md,
   local_start_time,
-  clock_offset_seconds
+  clock_offset_seconds,
+  coalesce(details ->> 'missing_steps', 0) AS missing_steps
 FROM (
   SELECT
     id, run_id, flow_name, worker_id, status, start_time, end_time, duration_seconds, step_count,

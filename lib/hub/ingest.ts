@@ -150,6 +150,7 @@ function updateRun(
   const holdsAllSteps = incoming.steps.length === progress.step_count;
   const report =
     incoming.report ?? (holdsAllSteps ? renderRunReport(incoming, run.workerId) : null);
+  const failures = Math.max(progress.failure_count, incoming.failureCount);
   const isRunning = status === 'running';
   const secondsSoFar =
     Math.max(0, storedTimeToMs(now) - storedTimeToMs(progress.start_time)) / 1000;
@@ -172,7 +173,7 @@ function updateRun(
     expect_every_seconds: incoming.expectEverySeconds,
     clock_offset: clockOffset,
     current_step: currentStep && JSON.stringify(currentStep),
-    details: runDetails(incoming, Math.max(progress.failure_count, incoming.failureCount), report),
+    details: runDetails(incoming, { steps: progress.step_count, failures }, report),
   });
 }
 

@@ -95,7 +95,8 @@ function fillInOldRuns(db: DatabaseSync): void {
     };
     let { failures } = storeSteps(db, run, incoming.steps);
     if (incoming.stop) failures += storeStop(db, run, incoming.stop);
-    setDetails.run(runDetails(incoming, failures, renderRunReport(incoming, run.workerId)), rowid);
+    const stored = { steps: incoming.steps.length, failures };
+    setDetails.run(runDetails(incoming, stored, renderRunReport(incoming, run.workerId)), rowid);
   }
 }
 

@@ -26,6 +26,8 @@ export interface IncomingRun {
   expectEverySeconds: number | null;
   items: ItemCounts | null;
   failureCount: number;
+  /** How many steps ran, when the worker says that its own log lacks some. */
+  stepsRun: number | null;
   report: string | null;
   steps: StepRecord[];
   /** Where a running run was last seen. */
@@ -76,6 +78,7 @@ export function readRun(payload: unknown): IncomingRun {
     expectEverySeconds: numberField(payload.expect_every_seconds),
     items: isMap(payload.items) ? readItems(payload.items) : null,
     failureCount: countField(payload.failure_count) ?? 0,
+    stepsRun: payload.missing_steps ? countField(mapField(payload.metrics).total_steps) : null,
     report: textField(payload.report_md),
     steps,
     currentStep: current && status === 'running' ? readPosition(current) : null,

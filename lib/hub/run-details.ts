@@ -2,7 +2,11 @@ import { RunTally } from '../records/tally.ts';
 import type { IncomingRun } from './read-run.ts';
 
 /** The JSON of `executions.details`. */
-export function runDetails(run: IncomingRun, failureCount: number, report: string | null): string {
+export function runDetails(
+  run: IncomingRun,
+  stored: { steps: number; failures: number },
+  report: string | null,
+): string {
   return JSON.stringify({
     v: 1,
     run_id: run.runId,
@@ -10,7 +14,9 @@ export function runDetails(run: IncomingRun, failureCount: number, report: strin
     items_total: run.items?.total ?? null,
     items_done: run.items?.done ?? null,
     items_failed: run.items?.failed ?? null,
-    failure_count: failureCount,
+    failure_count: stored.failures,
+    // Fewer than the worker says, when it sent steps that it could not write down.
+    missing_steps: Math.max(0, (run.stepsRun ?? 0) - stored.steps),
     report_md: report,
   });
 }

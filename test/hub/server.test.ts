@@ -44,6 +44,16 @@ test('batches and a repeat of them are stored once, and acknowledged up to the f
   ]);
 });
 
+test('steps that the Hub got before a full disk lost them do not count as missing', async () => {
+  await using hub = await startHub();
+  await hub.post(TELEMETRY, fromWorker(liveBatch([step(1), step(2)])));
+  const ending = { ...wholeLog([failedStep(5)]), metrics: { total_steps: 5 }, missing_steps: 4 };
+  await hub.post(TELEMETRY, fromWorker(ending));
+  assert.equal(hub.select('SELECT step_count, missing_steps FROM v_runs'), [
+    { step_count: 3, missing_steps: 2 },
+  ]);
+});
+
 test('a heartbeat records the worker and its address', async () => {
   await using hub = await startHub();
   await hub.post('/api/v1/heartbeat', { worker_id: 'rpi4', kinenix_version: '0.2.0b3' });

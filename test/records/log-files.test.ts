@@ -147,6 +147,7 @@ test('on a full disk the work goes on, and the record has the failure and counts
 
   const { missing_steps } = relay.batches.at(-1);
   assert.equal(hub.select(RUNS), [storedRun(10_001 - missing_steps, 'failed')]);
+  assert.equal(hub.select('SELECT missing_steps FROM v_runs'), [{ missing_steps }]);
   assert.match(hub.select('SELECT report_md FROM v_runs')[0].report_md, `${missing_steps} steps`);
   assert.equal(hub.select('SELECT step_name FROM v_failures'), [{ step_name: 'Last' }]);
 });

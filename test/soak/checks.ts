@@ -22,11 +22,11 @@ export const CHECKS = {
 
   'steps are contiguous, but for those that a record says a full disk cost': eachRun(function* (
     run,
-    { steps, step_count, report_md },
+    { steps, step_count, missing_steps },
   ) {
-    const admitted = run.onFullDisk ? Number(report_md?.match(/Incomplete: (\d+)/)?.[1] ?? 0) : 0;
+    const admitted = run.onFullDisk ? missing_steps : 0;
     const total = run.wasKilled ? steps.at(-1)?.seq : stepsInFull(run);
-    if (steps.length + admitted < total || steps.length > total) {
+    if (steps.length + admitted !== total) {
       yield `has ${steps.length} of ${total} steps, and admits to lacking ${admitted}`;
     }
     if (step_count !== steps.length) yield `counts ${step_count} of its ${steps.length} steps`;
@@ -43,7 +43,7 @@ export const CHECKS = {
 
   'the recorded work is what the site saw, and a death names the item in hand': eachRun(function* (
     { witness: { heard } },
-    { steps, failures, report_md },
+    { steps, failures, missing_steps },
   ) {
     const death = failures.find(({ exception }) => exception === 'WorkerDied');
     const submits = steps.slice(0, death && -1).filter((step) => step.step_name === 'Submit');
@@ -56,7 +56,7 @@ export const CHECKS = {
     const rows = failures.filter((row) => row !== death && row.step_name === 'Submit').length;
     if (rows !== refusals) yield `has ${rows} failure rows for ${refusals} refused items`;
 
-    if (report_md?.includes('Incomplete:')) return;
+    if (missing_steps > 0) return;
     const known = new Set(submits.map((step) => step.loop_item));
     if (death?.step_name === 'Submit') known.add(death.loop_item);
     for (const item of heard) if (!known.has(item)) yield `says nothing of ${item}`;

@@ -45,12 +45,17 @@ function passes(name, check) {
 
 function printCounts() {
   const records = storedRuns(fleet);
+  const hubLog = fleet.fleeting
+    .map(({ name, text }) => (name.endsWith('of the Hub') ? text : ''))
+    .join('');
   const counts = [
     ...[...faults].sort(),
     ['runs launched', fleet.runs.length],
     ['runs recorded', records.length],
     ['of them closed as dead', records.filter(({ status }) => status === 'failed').length],
     ['steps recorded', records.flatMap(({ steps }) => steps).length],
+    ['steps lost to full disks', records.reduce((sum, run) => sum + run.missing_steps, 0)],
+    ['requests that the Hub had no room for', hubLog.match(/ 503: /g)?.length ?? 0],
     ['seconds', Math.round(performance.now() / 1000)],
   ];
   for (const [what, count] of counts) console.log(`${String(count).padStart(6)} ${what}`);
