@@ -33,6 +33,7 @@ const DAMAGE = [
   ['every started', () => worker.write(DATABASE, soundDatabase), /has 2 records/],
   ['every started', sql("UPDATE executions SET run_id = 'x' || run_id"), /never ran/],
   ['steps are', sql('DELETE FROM step_results WHERE seq = 2'), /admits to lacking 0/],
+  ['steps are', sql(`UPDATE executions SET details = '{"missing_steps": 1}'`), /had room/],
   ['each run ends', sql("UPDATE executions SET status = 'success'"), /SIGKILL, and reads success/],
   ['each run ends', sql("UPDATE executions SET status = 'running'"), /reads running/],
   ['the recorded work', sql("UPDATE step_results SET status = 'success'"), /R2x as success/],

@@ -24,10 +24,10 @@ export const CHECKS = {
     run,
     { steps, step_count, missing_steps },
   ) {
-    const admitted = run.onFullDisk ? missing_steps : 0;
+    if (missing_steps > 0 && !run.onFullDisk) yield 'lost steps on a disk that had room';
     const total = run.wasKilled ? steps.at(-1)?.seq : stepsInFull(run);
-    if (steps.length + admitted !== total) {
-      yield `has ${steps.length} of ${total} steps, and admits to lacking ${admitted}`;
+    if (steps.length + missing_steps !== total) {
+      yield `has ${steps.length} of ${total} steps, and admits to lacking ${missing_steps}`;
     }
     if (step_count !== steps.length) yield `counts ${step_count} of its ${steps.length} steps`;
   }),
