@@ -59,6 +59,8 @@ export class OutboxEntry {
     this.steps.writeHeld();
     const failures = parseSteps(this.steps.heldLines).filter(givesFailureRow);
     this.marker.write({ summary, unwritten: failures.slice(-FAILURES_KEPT_ON_FULL_DISK) });
+    // The marker has just given back its reserve, which the logs would otherwise take first.
+    this.steps.writeHeld();
   }
 
   /** Makes what is written so far outlast a power cut, where the disk allows. */

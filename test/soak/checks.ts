@@ -22,10 +22,10 @@ export const CHECKS = {
 
   'steps are contiguous, but for those that a record says a full disk cost': eachRun(function* (
     run,
-    { steps, step_count, missing_steps },
+    { status, steps, step_count, missing_steps },
   ) {
     if (missing_steps > 0 && !run.onFullDisk) yield 'lost steps on a disk that had room';
-    const total = run.wasKilled ? steps.at(-1)?.seq : stepsInFull(run);
+    const total = status === 'success' ? stepsInFull(run) : steps.at(-1)?.seq;
     if (steps.length + missing_steps !== total) {
       yield `has ${steps.length} of ${total} steps, and admits to lacking ${missing_steps}`;
     }
