@@ -1,6 +1,7 @@
 import { countRows, listRelations } from './catalog.ts';
 import { describeRelation } from './dictionary.ts';
 import { executeQuery } from './execute.ts';
+import { checkQueryLength } from './read-query.ts';
 import { openReader, type ReaderOptions } from './reader.ts';
 import type { Query, QuerySource } from './source.ts';
 
@@ -17,6 +18,7 @@ export function localSource(path: string, local: LocalOptions = {}): QuerySource
   const options: ReaderOptions = { path, showsRawLog: local.showsRawLog };
   const source: QuerySource = {
     async query(query, receiver, signal) {
+      checkQueryLength(query);
       const isLong = query.limit === 'all' || (query.limit ?? 0) > SHORT_ANSWER_ROWS;
       if (followsIndex(query) && !(isLong && local.sparesEventLoop)) {
         return executeQuery(options, query, receiver);

@@ -62,8 +62,18 @@ export function readQuery(given: unknown): Query {
     const [expected, accepts] = rule;
     if (!accepts(value)) throw wrongUse(`'${field}' must be ${expected}`);
   }
-  if (JSON.stringify(given).length > LIMITS.queryCharacters) {
-    throw limitExceeded('the query', `${LIMITS.queryCharacters} characters`, 'Shorten it.');
-  }
   return given as unknown as Query;
+}
+
+/** Counts the statement, or the view's name, together with the values that it is given. */
+export function checkQueryLength(query: Query): void {
+  const { limit: _rows, timeout_seconds: _seconds, ...asked } = query;
+  const texts = Object.values(asked)
+    .filter((value) => value !== undefined)
+    .flat(2)
+    .map(String);
+  // An empty value counts too, or there could be any number of them.
+  const characters = texts.reduce((sum, text) => sum + Math.max(text.length, 1), 0);
+  if (characters <= LIMITS.queryCharacters) return;
+  throw limitExceeded('the query', `${LIMITS.queryCharacters} characters`, 'Shorten it.');
 }

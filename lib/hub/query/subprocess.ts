@@ -1,7 +1,9 @@
 import { spawn } from 'node:child_process';
+import { resolve as resolvePath } from 'node:path';
 import { KinenixError } from '../../core/errors.ts';
 import { inMebibytes, LIMITS, limitExceeded } from '../../core/limits.ts';
 import { packagePath } from '../../core/package.ts';
+import { userViewsFolder } from '../user-views.ts';
 import type { ReaderOptions } from './reader.ts';
 import { DEFAULT_TIMEOUT_SECONDS, type Query, type QueryEnd, type RowReceiver } from './source.ts';
 import { queryTimedOut } from './sql-errors.ts';
@@ -32,6 +34,9 @@ export async function executeInSubprocess(
   }
   const script = packagePath('dist', 'bin', 'query-process.cjs');
   const child = spawn(process.execPath, [SMALL_YOUNG_HEAP, script, String(process.pid)], {
+    // Its watchdog could not start in a folder that has been removed.
+    cwd: '/',
+    env: { ...process.env, KINENIX_HUB_VIEWS_DIR: userViewsFolder() },
     signal,
     killSignal: 'SIGKILL',
   });
@@ -42,7 +47,8 @@ export async function executeInSubprocess(
     complaint += text;
   });
   const closed = new Promise((resolve) => child.on('close', resolve).on('error', resolve));
-  child.stdin.on('error', () => {}).end(JSON.stringify(job));
+  const options = { ...job.options, path: resolvePath(job.options.path) };
+  child.stdin.on('error', () => {}).end(JSON.stringify({ ...job, options }));
 
   try {
     const timeoutSeconds = job.query.timeout_seconds ?? DEFAULT_TIMEOUT_SECONDS;

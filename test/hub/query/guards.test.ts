@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, rmdirSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
@@ -80,6 +80,16 @@ test('a query is stopped at the memory cap, and at a value too large', async () 
     'memory is over the limit',
   );
   assert.match((await failureOf({ sql: 'SELECT zeroblob(1e8)' })).message, 'limit of 32 MiB');
+});
+
+test('the memory cap holds after the working folder has been removed', async () => {
+  const before = process.cwd();
+  mkdirSync(space.path('gone'));
+  process.chdir(space.path('gone'));
+  rmdirSync(space.path('gone'));
+  const sql = `${NUMBERS} SELECT zeroblob(1000000) || n FROM (SELECT n FROM numbers LIMIT 700) ORDER BY -n`;
+  const failure = failureOf({ sql, limit: 700, timeout_seconds: 120 });
+  assert.match((await failure.finally(() => process.chdir(before))).message, 'memory is over');
 });
 
 test('the query process does not outlive a killed command', async () => {
