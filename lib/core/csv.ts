@@ -1,3 +1,5 @@
+import { replaceIn } from './long-text.ts';
+
 const STARTS_LIKE_FORMULA = /^(?:\s*[=+\-@]|[\t\r])/;
 const PLAIN_NUMBER = /^[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?$/i;
 const QUOTE_OR_LINE_END = /["\r\n]/;
@@ -10,5 +12,5 @@ export function escapeFormula(text: string): string {
 /** One cell, quoted as RFC 4180 asks. */
 export function csvCell(text: string, delimiter = ','): string {
   const needsQuotes = text.includes(delimiter) || QUOTE_OR_LINE_END.test(text);
-  return needsQuotes ? `"${text.replaceAll('"', '""')}"` : text;
+  return needsQuotes ? `"${replaceIn(text, '"', '""')}"` : text;
 }

@@ -1,3 +1,6 @@
+import { replaceIn } from './long-text.ts';
+
+/** `&` comes first, since the others bring more of it. */
 const ENTITIES: Record<string, string> = {
   '&': '&amp;',
   '<': '&lt;',
@@ -8,5 +11,9 @@ const ENTITIES: Record<string, string> = {
 
 /** Keeps text as text, between tags and inside a quoted attribute. */
 export function escapeHtml(text: string): string {
-  return text.replace(/[&<>"']/g, (character) => ENTITIES[character] ?? character);
+  if (!/[&<>"']/.test(text)) return text;
+  return Object.entries(ENTITIES).reduce(
+    (escaped, [mark, entity]) => replaceIn(escaped, mark, entity),
+    text,
+  );
 }

@@ -5,11 +5,15 @@ const MEBIBYTE = 1024 * 1024;
 /** Each is well above real use, and listed in docs/commands.md. */
 export const LIMITS = {
   flowFileBytes: 8 * MEBIBYTE,
+  yamlBytes: 2 * MEBIBYTE,
+  yamlAliases: 1000,
   nestingDepth: 32,
   subflowDepth: 32,
   expressionCharacters: 4000,
   keysWithOperators: 50,
   builtTextCharacters: 64 * MEBIBYTE,
+  listItems: 10_000_000,
+  dataDepth: 256,
 
   tableRows: 1_000_000,
   tableCells: 20_000_000,

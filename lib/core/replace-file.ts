@@ -1,6 +1,6 @@
 import { chmod, mkdir, open, realpath, rename, rm, stat } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { KinenixError } from './errors.ts';
+import { notAFile } from './text-file.ts';
 
 let drafts = 0;
 
@@ -16,9 +16,7 @@ export async function replaceFile(
   const old = await stat(target).catch(() => undefined);
   if (old && !old.isFile() && !old.isDirectory()) {
     // Renaming onto /dev/null would, for root, put a plain file in the device's place.
-    throw new KinenixError('NotAFile', `${path} is a device, a socket or a pipe`, {
-      fix: 'Give the path of a plain file.',
-    });
+    throw notAFile(path);
   }
   const draft = join(dirname(target), `.kinenix-${process.pid}-${drafts++}.tmp`);
   try {

@@ -1,4 +1,4 @@
-import { readFileSync, statSync } from 'node:fs';
+import { readFileSync, type Stats, statSync } from 'node:fs';
 import { KinenixError } from './errors.ts';
 import { inMebibytes, limitExceeded } from './limits.ts';
 
@@ -17,10 +17,23 @@ export interface TextFileOptions extends DecodeOptions {
 
 /** A file's text, without its BOM. */
 export function readTextFile(path: string, options: TextFileOptions): string {
-  if (statSync(path).size > options.maxBytes) {
+  if (statPlain(path).size > options.maxBytes) {
     throw limitExceeded(path, inMebibytes(options.maxBytes), 'Split the file into smaller ones.');
   }
   return decodeText(readBytes(path), path, options);
+}
+
+/** Refuses what may never open or never end, since no time limit could interrupt its reading. */
+export function statPlain(path: string): Stats {
+  const stats = statSync(path);
+  if (stats.isFile() || stats.isDirectory()) return stats;
+  throw notAFile(path);
+}
+
+export function notAFile(path: string): KinenixError {
+  return new KinenixError('NotAFile', `${path} is a device, a socket or a pipe`, {
+    fix: 'Give the path of a plain file.',
+  });
 }
 
 export function readBytes(path: string): Buffer {

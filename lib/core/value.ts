@@ -1,3 +1,5 @@
+import { checkDataSize } from './data-size.ts';
+
 /** Everything that a flow can hold. `null` is the empty value. */
 export type Value = null | boolean | number | string | Value[] | ValueMap;
 
@@ -18,7 +20,12 @@ export function ownValue(map: ValueMap, key: string): Value | undefined {
 export function toText(value: Value): string {
   if (value === null) return '';
   if (typeof value === 'number') return numberText(value);
-  return typeof value === 'object' ? JSON.stringify(value) : String(value);
+  return typeof value === 'object' ? toJson(value) : String(value);
+}
+
+export function toJson(value: Value, indent = 0): string {
+  checkDataSize('a list or an object', value);
+  return JSON.stringify(value, null, indent);
 }
 
 /** Never with an exponent: no form field takes `1e-7`. */

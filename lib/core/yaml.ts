@@ -1,6 +1,15 @@
 // The yaml package is slow to load, so this module is reached only by `await import()`.
-import { type Document, type ErrorCode, parseDocument, type ScalarTag, visit } from 'yaml';
+import {
+  type Document,
+  type ErrorCode,
+  isScalar,
+  parseDocument,
+  type ScalarTag,
+  visit,
+} from 'yaml';
+import { checkDataSize, dataTooDeep } from './data-size.ts';
 import { KinenixError } from './errors.ts';
+import { inMebibytes, LIMITS, limitExceeded } from './limits.ts';
 import { typedNumber } from './typed-number.ts';
 import type { Value } from './value.ts';
 
@@ -16,6 +25,7 @@ type Fault = [cause: string, fix: string];
 const QUOTE_IT = "Put the value in single quotes, as in key: 'value'.";
 const UNCLEAR: Fault = ['its syntax is broken', 'Check the indentation, colons and quotes there.'];
 const READ_AS_SYNTAX: Fault = ['a value starts with a character that YAML reserves', QUOTE_IT];
+const REPEATED_KEY: Fault = ['a key is given twice', 'Keep one of the two.'];
 const NO_BREAK_INDENT: Fault = ['it is indented with no-break spaces', 'Retype the indentation.'];
 
 /** In our own words, because the library's messages quote the file, which may hold secrets. */
@@ -27,7 +37,6 @@ const FAULTS: Partial<Record<ErrorCode, Fault>> = {
     "a value holds ': ', or the next line is indented too far",
     'Put such a value in quotes, and start the keys of one level in the same column.',
   ],
-  DUPLICATE_KEY: ['a key is given twice', 'Keep one of the two.'],
   MISSING_CHAR: ['a quote, bracket or colon is missing', 'Check this line and those above it.'],
   MULTIPLE_DOCS: ['it holds more than one document', "Remove the '---' between them."],
   TAB_AS_INDENT: ['a tab is used for indentation', 'Indent with spaces.'],
@@ -45,6 +54,11 @@ export function parseYaml(text: string, fileName: string): Value {
     });
   }
 
+  // The library takes hundreds of bytes of memory for each one that it reads.
+  if (Buffer.byteLength(text) > LIMITS.yamlBytes) {
+    throw limitExceeded(fileName, `${inMebibytes(LIMITS.yamlBytes)} of YAML`, 'Save it as JSON.');
+  }
+
   // YAML would take it for the first letter of a key, and so lose the nesting.
   const oddIndentOffset = text.search(/^\u00a0/m);
   if (oddIndentOffset !== -1) refuse(NO_BREAK_INDENT, oddIndentOffset);
@@ -53,20 +67,51 @@ export function parseYaml(text: string, fileName: string): Value {
     schema: 'failsafe',
     customTags: ['null', 'bool', NUMBER],
     merge: true,
+    // Its own check compares each key with every other.
+    uniqueKeys: false,
     prettyErrors: false,
     logLevel: 'error',
   });
   // An unknown tag is only a warning to the library, which then reads `!secret` as empty.
   const fault = document.errors[0] ?? document.warnings[0];
+  if (fault?.code === 'RESOURCE_EXHAUSTION') throw dataTooDeep(fileName);
   if (fault) refuse(FAULTS[fault.code] ?? UNCLEAR, fault.pos[0]);
 
+  const repeatOffset = findRepeatedKey(document);
+  if (repeatOffset !== undefined) refuse(REPEATED_KEY, repeatOffset);
   const misreadOffset = /[*&]/.test(text) ? findMisreadValue(document) : undefined;
   if (misreadOffset !== undefined) refuse(READ_AS_SYNTAX, misreadOffset);
+  if (text.includes('*')) checkAliasCount(document, fileName);
+  let data: Value;
   try {
-    return document.toJS();
+    data = document.toJS();
   } catch {
     return refuse(['its aliases cannot be expanded', 'Write the repeated values out in full.']);
   }
+  checkDataSize(fileName, data);
+  return data;
+}
+
+/** The library searches the whole document for each alias. */
+function checkAliasCount(document: Document, fileName: string): void {
+  let count = 0;
+  visit(document, { Alias: () => void count++ });
+  if (count <= LIMITS.yamlAliases) return;
+  throw limitExceeded(fileName, `${LIMITS.yamlAliases} aliases`, 'Write the values out in full.');
+}
+
+function findRepeatedKey(document: Document): number | undefined {
+  let offset: number | undefined;
+  visit(document, {
+    Map(_key, map) {
+      const seen = new Set<unknown>();
+      for (const key of map.items.map((pair) => pair.key).filter(isScalar)) {
+        if (seen.has(key.value)) offset ??= key.range?.[0];
+        seen.add(key.value);
+      }
+    },
+  });
+  return offset;
 }
 
 /** Where `*x` names nothing or its own parent, or `&x` labels nothing: unquoted text, most likely. */

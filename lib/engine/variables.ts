@@ -1,4 +1,6 @@
+import { checkListLength } from '../core/data-size.ts';
 import { KinenixError } from '../core/errors.ts';
+import { checkMemoryNowAndThen } from '../core/memory.ts';
 import { describeValue, isBlank, type Value } from '../core/value.ts';
 import type { Run } from './state.ts';
 
@@ -36,6 +38,9 @@ export class Variables {
   /** Copies the list only if something else may hold it, so appending in a loop stays linear. */
   append(name: string, items: readonly Value[]): number {
     let list = this.#list(name);
+    const what = `the list '${name}'`;
+    checkListLength(what, list.length + items.length);
+    checkMemoryNowAndThen(what);
     if (!this.#run.unsharedLists.has(list)) {
       list = list.slice();
       this.set(name, list);

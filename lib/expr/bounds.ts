@@ -27,7 +27,7 @@ export function checkTextLength(characters: number): void {
   throw limitExceeded('the text that an expression builds', limit, 'Handle it in smaller pieces.');
 }
 
-/** Data nested thousands deep, or too large for one string, makes JSON.stringify throw this. */
+/** Comparing data nested thousands deep throws this, as does text too large for one string. */
 export function explainOverflow(thrown: unknown): unknown {
   if (!(thrown instanceof RangeError)) return thrown;
   const fix = 'Use only the part of the value that the step needs.';

@@ -1,14 +1,15 @@
 import { KinenixError } from '../core/errors.ts';
-import { parseJson } from '../core/json.ts';
+import { parseJsonData } from '../core/json.ts';
 import type { Value } from '../core/value.ts';
 import { splitLines } from './scan.ts';
 
 /** Parses a file's JSON. The error gives the line but, unlike JSON.parse, quotes nothing. */
 export function parseJsonFile(text: string, file: string): Value {
   try {
-    return parseJson(text);
-  } catch {
-    const line = splitLines(text.slice(0, soundLength(text)).trimEnd()).length;
+    return parseJsonData(text, file);
+  } catch (thrown) {
+    if (thrown instanceof KinenixError) throw thrown;
+    const line = splitLines(text.slice(0, soundLength(text, thrown as Error)).trimEnd()).length;
     throw new KinenixError('InvalidJson', `${file} is not valid JSON near line ${line}`, {
       place: { file, line },
       fix: 'Look for a missing or extra comma, a comment, or text without double quotes.',
@@ -17,7 +18,11 @@ export function parseJsonFile(text: string, file: string): Value {
 }
 
 /** JSON.parse gives a position for only some faults, so the longest sound start is searched for. */
-function soundLength(text: string): number {
+function soundLength(text: string, { message }: Error): number {
+  if (message.startsWith('Unexpected end')) return text.length + 1;
+  const position = / at position (\d+) \(line \d+ column \d+\)$/.exec(message)?.[1];
+  if (position) return Number(position) + 1;
+
   let sound = 0;
   let broken = text.length + 1;
   while (broken - sound > 1) {

@@ -169,4 +169,17 @@ test('unzip replaces files unless told not to', async () => {
   assert.is(space.read('z/a'), 'new');
 });
 
+test('a zip of more files than are queued at once holds each of them', async () => {
+  const names = Array.from({ length: 1001 }, (_, index) => `many/${index}.txt`);
+  const space = actionSpace(Object.fromEntries(names.map((name) => [name, name])));
+  await space.act('file.create_folder', { path: 'many/empty' });
+  await space.act('file.zip', { source: 'many', destination: 'many.zip' });
+  await space.act('file.unzip', { source: 'many.zip', destination: 'out' });
+  assert.equal(
+    names.map((name) => space.read(`out/${name}`)),
+    names,
+  );
+  assert.equal(space.find('out/many/empty'), ['out/many/empty']);
+});
+
 test.run();

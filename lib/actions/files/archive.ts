@@ -2,7 +2,7 @@ import { crc32 } from 'node:zlib';
 import { type Entry, getFileNameLowLevel, openPromise, type ZipFile } from 'yauzl';
 import { KinenixError } from '../../core/errors.ts';
 import { inMebibytes, LIMITS, limitExceeded } from '../../core/limits.ts';
-import { decodeText } from '../../core/text-file.ts';
+import { decodeText, statPlain } from '../../core/text-file.ts';
 import { encodingNamed } from './encoding.ts';
 
 export interface Member {
@@ -32,6 +32,7 @@ export async function openArchive(
   nameEncoding: string,
   signal: AbortSignal,
 ): Promise<Archive> {
+  statPlain(path);
   let file: ZipFile | undefined;
   try {
     const opened = await openPromise(path, { autoClose: false, decodeStrings: false });

@@ -1,6 +1,9 @@
 import { writeFile } from 'node:fs/promises';
+import { checkListLength } from '../../core/data-size.ts';
+import { LIMITS } from '../../core/limits.ts';
+import { countIn, replaceIn } from '../../core/long-text.ts';
 import { replaceFile } from '../../core/replace-file.ts';
-import { toText, type Value, type ValueMap } from '../../core/value.ts';
+import { toJson, toText, type Value, type ValueMap } from '../../core/value.ts';
 import { parseJsonFile } from '../../flow/json-file.ts';
 import { appendLines, readStart } from './append.ts';
 import { encode, encodingNamed, readEncoded } from './encoding.ts';
@@ -25,9 +28,9 @@ export async function readText({ path, format, encoding }: ReadArguments): Promi
   const text = readEncoded(path, encoding);
   switch (format) {
     case 'text':
-      return text.replace(/\r\n?/g, '\n');
+      return withPlainLineEnds(text);
     case 'lines':
-      return linesOf(text);
+      return linesOf(withPlainLineEnds(text), path);
     case 'json':
       return parseJsonFile(text, path);
     case 'yaml':
@@ -35,8 +38,13 @@ export async function readText({ path, format, encoding }: ReadArguments): Promi
   }
 }
 
-function linesOf(text: string): string[] {
-  const lines = text.split(/\r\n?|\n/);
+function withPlainLineEnds(text: string): string {
+  return replaceIn(replaceIn(text, '\r\n', '\n'), '\r', '\n');
+}
+
+function linesOf(text: string, path: string): string[] {
+  checkListLength(`the list of lines in ${path}`, countIn(text.trimEnd(), '\n') + 1);
+  const lines = text.split('\n', LIMITS.listItems);
   return lines.slice(0, lines.findLastIndex((line) => line.trim() !== '') + 1);
 }
 
@@ -46,15 +54,13 @@ export async function writeText(args: WriteArguments): Promise<ValueMap> {
   if (args.append) {
     const start = statIfThere(path)?.size ? readStart(path, encoding, SAMPLE_BYTES) : undefined;
     const lineEnd = start?.lineEnd === '\r\n' ? '\r\n' : '\n';
-    const lines = toText(content)
-      .replace(/\r?\n$/, '')
-      .split(/\r?\n/);
-    appendLines(path, lines.join(lineEnd) + lineEnd, encoding, lineEnd);
+    const lines = replaceIn(toText(content), '\r\n', '\n').replace(/\n$/, '');
+    appendLines(path, replaceIn(lines, '\n', lineEnd) + lineEnd, encoding, lineEnd);
     return { path, status: 'appended' };
   }
 
   const isData = typeof content === 'object' && content !== null;
-  const text = isData ? `${JSON.stringify(content, null, 2)}\n` : toText(content);
+  const text = isData ? `${toJson(content, 2)}\n` : toText(content);
   await replaceFile(path, (draft) => writeFile(draft, encode(encoding.mark + text, encoding)));
   return { path, status: 'written' };
 }

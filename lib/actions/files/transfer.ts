@@ -12,6 +12,7 @@ import { pipeline } from 'node:stream/promises';
 import type { ActionContext } from '../../core/action-context.ts';
 import { KinenixError } from '../../core/errors.ts';
 import { replaceFile } from '../../core/replace-file.ts';
+import { notAFile } from '../../core/text-file.ts';
 import { joinParts, type TextPart } from '../../core/text-parts.ts';
 import type { ValueMap } from '../../core/value.ts';
 import { inBatches } from './batches.ts';
@@ -133,8 +134,6 @@ async function copyEntry(transfer: Transfer, signal: AbortSignal): Promise<void>
       await utimes(draft, stats.atime, stats.mtime).catch(() => {});
     });
   } else {
-    throw new KinenixError('NotAFile', `${source} is a device, a socket or a pipe`, {
-      fix: 'Copy or move only files and folders.',
-    });
+    throw notAFile(source);
   }
 }

@@ -6,6 +6,7 @@ import { ZipFile } from 'yazl';
 import type { ActionContext } from '../../core/action-context.ts';
 import { KinenixError } from '../../core/errors.ts';
 import { replaceFile } from '../../core/replace-file.ts';
+import { statPlain } from '../../core/text-file.ts';
 import { describeValue, isBlank, isMap, type Value, type ValueMap } from '../../core/value.ts';
 import { alreadyExists } from './guards.ts';
 import { type Found, isSameFile, statIfThere, walk } from './walk.ts';
@@ -18,6 +19,7 @@ interface Arguments {
 
 /** Well below the 4 GiB at which plain zip entries end, since a file may still be growing. */
 const ZIP64_FROM_BYTES = 2 ** 31;
+const SET_ASIDE_AT_ONCE = 500;
 
 export async function zip(args: Arguments, context: ActionContext): Promise<ValueMap> {
   const { destination } = args;
@@ -67,7 +69,7 @@ async function gather(
   }
 
   for (const path of sources) {
-    const stats = statSync(path);
+    const stats = statPlain(path);
     if (isSameFile(stats, oldZip) && sources.length === 1) throw ontoItself(path);
     add({ path, relativePath: basename(path), stats });
     for (const found of stats.isDirectory() ? await walk(path, Infinity, signal) : []) {
@@ -89,15 +91,35 @@ async function writeZip(entries: Found[], path: string, signal: AbortSignal): Pr
     archive.addEmptyDirectory(relativePath, { mtime: stats.mtime, mode: stats.mode });
   }
   // Not addFile: that fails on a file that grows meanwhile, as the run's own log does.
-  for (const { path, relativePath, stats } of entries.filter((e) => !e.stats.isDirectory())) {
+  const files = entries.filter((entry) => !entry.stats.isDirectory());
+  const onFileBegun = keepQueueShort(archive, files.length);
+  for (const { path, relativePath, stats } of files) {
     const { mtime, mode, size } = stats;
     const options = { mtime, mode, forceZip64Format: size >= ZIP64_FROM_BYTES };
-    archive.addReadStreamLazy(relativePath, options, (deliver) =>
-      deliver(null, createReadStream(path, { signal }).on('error', fail)),
-    );
+    archive.addReadStreamLazy(relativePath, options, (deliver) => {
+      onFileBegun();
+      deliver(null, createReadStream(path, { signal }).on('error', fail));
+    });
   }
   archive.end();
   await pipeline(output, createWriteStream(path), { signal });
+}
+
+/**
+ * yazl searches its entries from the start for each next one, which takes minutes for 100,000.
+ * So finished ones are set aside until the last file begins, after which it lists them all.
+ */
+function keepQueueShort(archive: ZipFile, fileCount: number): () => void {
+  const queue = archive as unknown as { entries: unknown[] };
+  const finished: unknown[] = [];
+  let begun = 0;
+  return () => {
+    begun++;
+    if (begun === fileCount) queue.entries = [...finished, ...queue.entries];
+    else if (begun % SET_ASIDE_AT_ONCE === 1 && begun > 1) {
+      finished.push(...queue.entries.splice(0, SET_ASIDE_AT_ONCE));
+    }
+  };
 }
 
 function sameName(first: Found, second: Found): KinenixError {

@@ -1,5 +1,5 @@
 import type { ActionContext } from '../../core/action-context.ts';
-import { parseJson } from '../../core/json.ts';
+import { parseJsonData } from '../../core/json.ts';
 import { LIMITS } from '../../core/limits.ts';
 import type { Value, ValueMap } from '../../core/value.ts';
 import { readText } from './body.ts';
@@ -20,7 +20,8 @@ export function callUrl(args: CallArguments, context: ActionContext): Promise<Va
     const { statusCode = 0, headers } = answer.response;
     if (statusCode >= 400 && args.fail_on_error) throw await statusError(answer, request);
 
-    const body = parseBody(await readText(answer, LIMIT), headers['content-type'] ?? '');
+    const text = await readText(answer, LIMIT);
+    const body = parseBody(text, headers['content-type'] ?? '', request.target);
     // A word in `status` would make `${answer.status} == 200` false without any error.
     return {
       status: statusCode,
@@ -31,12 +32,13 @@ export function callUrl(args: CallArguments, context: ActionContext): Promise<Va
   });
 }
 
-function parseBody(text: string, type: string): Value {
+function parseBody(text: string, type: string, target: string): Value {
   // Many servers label JSON as text, but a plain `007` or `true` should stay as it is.
   if (!/json/i.test(type) && !/^\s*[[{]/.test(text)) return text;
   try {
-    return parseJson(text);
-  } catch {
-    return text;
+    return parseJsonData(text, `the answer of ${target}`);
+  } catch (thrown) {
+    if (thrown instanceof SyntaxError) return text;
+    throw thrown;
   }
 }

@@ -1,4 +1,5 @@
 import type { ActionContext } from '../../core/action-context.ts';
+import { checkMemoryNowAndThen } from '../../core/memory.ts';
 import { isBlank, type ValueMap } from '../../core/value.ts';
 import { cellReader } from './column-type.ts';
 import { nameColumns } from './columns.ts';
@@ -32,6 +33,8 @@ export function gridToRows(grid: Grid, args: ReadingArguments, context: ActionCo
     const { cells } = source;
     // Letting go of the cells keeps a large table from being held twice.
     source.cells = NO_CELLS;
+    // A row with hundreds of columns takes several times the memory of its cells.
+    checkMemoryNowAndThen(grid.source);
     const row = newRow();
     for (const { name, position, read } of columns) {
       if (!isBlank(cells[position])) row[name] = read(cells[position] as Cell);

@@ -1,6 +1,6 @@
 import { LIMITS, limitExceeded } from '../../core/limits.ts';
+import { checkMemory } from '../../core/memory.ts';
 import { isBlank, toText } from '../../core/value.ts';
-import { checkMemory } from './memory.ts';
 
 export type Cell = string | number | boolean | null;
 

@@ -3,10 +3,10 @@ import { buffer } from 'node:stream/consumers';
 import { readXml } from 'hucre/xml';
 import { KinenixError } from '../../core/errors.ts';
 import { inMebibytes, LIMITS, limitExceeded } from '../../core/limits.ts';
+import { checkMemory } from '../../core/memory.ts';
 import { didYouMean } from '../../core/suggest.ts';
 import { listed } from '../../core/words.ts';
 import { type Archive, type Member, openArchive, ZIP_CODE_PAGE } from '../files/archive.ts';
-import { checkMemory } from './memory.ts';
 
 export interface Sheet {
   name: string;

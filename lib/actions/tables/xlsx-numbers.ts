@@ -1,8 +1,8 @@
 import { parseCellRef } from 'hucre/xlsx';
 import { KinenixError } from '../../core/errors.ts';
 import { inMebibytes, LIMITS, limitExceeded } from '../../core/limits.ts';
+import { checkMemory } from '../../core/memory.ts';
 import { type Cell, checkSize, SAMPLE_ROWS } from './grid.ts';
-import { checkMemory } from './memory.ts';
 import { numberReader } from './number-format.ts';
 import { notAWorkbook, type Workbook } from './workbook.ts';
 
