@@ -5,7 +5,7 @@ export PATH := $(CURDIR)/.node/bin:$(CURDIR)/node_modules/.bin:$(PATH)
 NODE := .node/bin/node
 BIN := node_modules/.bin
 
-.PHONY: build chromium demo install uninstall install-service uninstall-service test test-install lint format docs bench soak node
+.PHONY: build chromium demo install uninstall install-service uninstall-service test test-install test-limits lint format docs bench soak node
 
 build: node_modules/.package-lock.json
 	@$(NODE) bin/build.ts
@@ -44,6 +44,9 @@ test: build chromium
 
 test-install: build chromium
 	@$(NODE) --import tsx test/run.ts test/install.check.ts
+
+test-limits: build
+	@$(NODE) --import tsx test/run.ts test/limits.check.ts
 
 bench: build chromium
 	@$(NODE) --import tsx test/bench/run.ts $(ONLY)
