@@ -50,5 +50,6 @@ function withScheme(given: string): string {
 function invalidUrl(message: string): KinenixError {
   return new KinenixError('InvalidUrl', message, {
     fix: 'Give an http:// or https:// address, or a file in the bundle. If it comes from ${...}, check that value.',
+    retryable: false,
   });
 }

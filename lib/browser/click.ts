@@ -73,8 +73,8 @@ export async function setChecked(first: WebStep, target: Target, checked: boolea
     return pressAimed(step, await attempt(step, target, 'aimAtCheckbox', { round, checked }));
   });
 
-  // Some pages set the state only once their server has agreed.
-  const brief = briefly(step);
+  // Some pages set the state only once their server has agreed, and others set it back if it has not.
+  const brief = briefly(await afterRequests(step));
   const state = await keepTrying(brief, async () => {
     const tried = await attempt(brief, target, 'isChecked');
     // A box that its own click took away, as with a finished to-do, has no state to check.

@@ -1,7 +1,6 @@
-export const TIME_UP = Symbol('time up');
+import { LONGEST_TIMER_MS } from '../core/sleep.ts';
 
-/** The longest that setTimeout can wait. */
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
+export const TIME_UP = Symbol('time up');
 
 /** How long a step may wait, and the signal that ends its waits sooner. */
 export class Deadline {

@@ -34,8 +34,9 @@ export class FrameTree {
 
   /** An image or an iframe that never comes is waited for once, and not by every step. */
   stopAwaitingParts(): void {
-    for (const frame of this.#frames.values())
+    for (const frame of this.#frames.values()) {
       if (frame !== this.main) frame.navigation = undefined;
+    }
     if (this.main.hasReached('DOMContentLoaded')) this.main.stages.add('load');
   }
 
@@ -73,8 +74,9 @@ export class FrameTree {
     channel.on('Page.lifecycleEvent', ({ frameId, loaderId, name }) => {
       const frame = frameOf(frameId);
       // A popup's page can come before events are switched on; only its stages are told again.
-      if (name === 'commit' && frame.navigation?.requestId === loaderId)
+      if (name === 'commit' && frame.navigation?.requestId === loaderId) {
         frame.enterDocument(channel);
+      }
       frame.stages.add(name);
     });
     channel.on('Page.frameStoppedLoading', ({ frameId }) => {

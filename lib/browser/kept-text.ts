@@ -1,5 +1,8 @@
 const NUMBER = /^-?(?:\d[\d,]*)?\.?\d+$/;
 const LETTERS_AND_DIGITS = /[\p{L}\p{M}\p{N}]/gu;
+/** All but the separators that a mask may swap for its own. */
+const MUST_BE_KEPT = /[^\s\p{Cf}\p{Pd}\p{Sc}()/.,:+%]|(?<=\p{L})\.(?=\p{L})/gu;
+const UNIT_SIGNS = /^\p{Sc}\s*|\s*[\p{Sc}%]$/gu;
 const AROUND_A_NUMBER = /^[\p{L}\p{Sc}\s]+|[\p{L}\p{Sc}\s%]+$/gu;
 const GROUPED_BY_POINTS = /^\d{1,3}(?:\.\d{3})+$/;
 
@@ -14,11 +17,13 @@ export function keepsText(typed: string, holds: string, heldBefore: string): boo
   if (wanted === '') return !/[\p{L}1-9]/u.test(kept.replace(/dd|mm|yy/g, ''));
 
   const amount = kept.replace(AROUND_A_NUMBER, '');
-  if (NUMBER.test(wanted) && NUMBER.test(amount)) return isSameNumber(wanted, amount);
+  const wantedAmount = wanted.replace(UNIT_SIGNS, '');
+  const isNumber = NUMBER.test(wantedAmount);
+  if (isNumber && NUMBER.test(amount)) return isSameNumber(wantedAmount, amount);
   if (wanted.startsWith(kept)) return false;
 
   // Without its sign or its point, a number is another number.
-  const matters = NUMBER.test(wanted) ? /[\d.-]/g : LETTERS_AND_DIGITS;
+  const matters = isNumber ? /[\d.-]/g : MUST_BE_KEPT;
   const characters = wanted.match(matters) ?? [];
   if (holds !== heldBefore) return isSubsequence(characters, kept);
   // The old text may hold the new by chance, as 'Bangkok Noi' does 'Bangkok'.

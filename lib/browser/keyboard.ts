@@ -1,14 +1,16 @@
 import { unlessGone } from './frame.ts';
 import { type Key, MODIFIER_BITS, parseChord } from './keys.ts';
 import type { Target } from './selector/types.ts';
-import { unlessClosed, withInput } from './settle.ts';
+import { afterRequests, unlessClosed, withInput } from './settle.ts';
 import { answered, type WebStep } from './step.ts';
 import type { Tab } from './tab.ts';
 import { perform } from './wait.ts';
 
 /** Presses a key on the target or, with none, on whatever has the focus. */
-export async function pressKey(step: WebStep, chord: string, target?: Target): Promise<void> {
+export async function pressKey(first: WebStep, chord: string, target?: Target): Promise<void> {
   const keys = parseChord(chord);
+  // The suggestions that the key is meant for may be yet to come.
+  const step = await afterRequests(first);
   const { frames } = step.tab;
   const frame = target
     ? (await perform(step, target, 'focus')).frame

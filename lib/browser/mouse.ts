@@ -1,11 +1,12 @@
 import { DocumentGone, unlessGone } from './frame.ts';
 import type { Outcome, Point } from './page-api.ts';
 import type { Target } from './selector/types.ts';
-import { briefly, unlessClosed, withInput } from './settle.ts';
+import { afterRequests, briefly, unlessClosed, withInput } from './settle.ts';
 import { answered, renewed, until, type WebStep } from './step.ts';
 import { attempt, type Spot, type Tried, waitUntil, withOutcome } from './wait.ts';
 
-export async function hover(step: WebStep, target: Target): Promise<void> {
+export async function hover(first: WebStep, target: Target): Promise<void> {
+  const step = await afterRequests(first);
   const { done: point, frame } = await waitUntil(step, target, async (round) => {
     const aimed = await attempt(step, target, 'aimToHover', { round });
     return 'done' in aimed ? inTab(step, aimed, aimed.done) : aimed;

@@ -73,6 +73,7 @@ async function navigate(first: WebStep, url: string, stage: LoadStage): Promise<
   const step = await afterRequests(first);
   const documentsBefore = main.documents;
   requests.watching = true;
+  step.tab.failedPaging = undefined;
   step.browser.dialogs.accepting = false;
   const answer = await step.deadline.race(channel.send('Page.navigate', { url }));
   if (answer === TIME_UP) throw noResponse(step, url);

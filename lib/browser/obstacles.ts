@@ -9,6 +9,7 @@ const REFUSALS: readonly Refusal['kind'][] = [
   'unconfirmed',
   'wrongElement',
   'badValue',
+  'setBack',
   'manyOptions',
 ];
 const MOST_OPTIONS_SHOWN = 30;
@@ -118,6 +119,12 @@ export function explainObstacle(obstacle: Obstacle, circumstances: Circumstances
       return new KinenixError('ValueRefused', `${shown} does not take that value`, {
         rootCause: `${obstacle.element} takes only a value like ${obstacle.example}.`,
         fix: 'Give it in that form, whatever the page shows; date.calc converts dates.',
+        retryable: false,
+      });
+    case 'setBack':
+      return new KinenixError('TextNotKept', `${shown} did not keep the value`, {
+        rootCause: `A script of the page changed ${obstacle.element} as soon as it was set.`,
+        fix: 'Look in the screenshot for why; the page may allow only some dates or times.',
       });
     case 'unconfirmed':
       return new KinenixError('ClickUnconfirmed', `cannot tell whether ${shown} got the click`, {

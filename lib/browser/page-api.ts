@@ -18,7 +18,7 @@ export type Obstacle =
 /** An obstacle that no waiting will clear. */
 export type Refusal =
   | { kind: 'badSelector'; fault: string }
-  | { kind: 'unconfirmed'; element: string }
+  | { kind: 'unconfirmed' | 'setBack'; element: string }
   | { kind: 'wrongElement'; element: string; expected: string }
   | { kind: 'badValue'; element: string; example: string }
   | { kind: 'manyOptions'; wanted: string; options: string[] };
@@ -58,8 +58,8 @@ export interface Jobs {
 
   /** These return where to press, and guard that press. */
   aim(aim: Aim): Point;
-  aimAtOption(request: Aim & { wanted: OptionWanted }): Point;
-  /** Null when it is in that state already. */
+  /** These two give null when it is in that state already. */
+  aimAtOption(request: Aim & { wanted: OptionWanted }): Point | null;
   aimAtCheckbox(request: Aim & { checked: boolean }): Point | null;
   /** Like `aim`, for a pointer that will not press. */
   aimToHover(aim: Aim): Point;

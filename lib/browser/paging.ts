@@ -34,12 +34,17 @@ export async function readAllPages(step: WebStep, first: Grid, paging: Paging): 
     const control = await leadsOn(renewed(step), paging.next);
     if (!control.done) break;
     if (pages.length >= paging.maxPages) throw tooManyPages(paging);
+    const mishaps = (): number =>
+      step.tab.requests.failed + step.tab.frames.main.documents + control.frame.documents;
+    const mishapsBefore = mishaps();
     if (control.done === 'link') await followLink(renewed(step), paging.next, control.frame);
     else await click(renewed(step), paging.next);
     const isAnswered = await settle(step);
     const next = await awaitNextPage(renewed(step), shown, paging);
-    // A pager also disables its control while it loads, so that alone is no sign of the end.
-    if (!next && (!isAnswered || (await leadsOn(renewed(step), paging.next)).done)) {
+    // A control is also gone or disabled while it loads, after a failed request, and on an error
+    // or login page, so that alone is no sign of the end.
+    const wentWell = isAnswered && mishaps() === mishapsBefore;
+    if (!next && (!wentWell || (await leadsOn(renewed(step), paging.next)).done)) {
       throw didNotTurn(step, paging.next, pages.length);
     }
     // Some pagers go round from the last page to the first.
@@ -95,7 +100,7 @@ function didNotTurn({ deadline }: WebStep, next: Target, pageNumber: number): Ki
   const message = `no new rows came within ${deadline.timeoutMs} ms of the click on ${next.shown}`;
   return new KinenixError('PageDidNotTurn', message, {
     rootCause: `After page ${pageNumber} the control offered more, yet it led to no other rows.`,
-    fix: 'Raise timeout if the site is slow. If that was the last page, make next_selector match only while there is another.',
+    fix: 'Look in the screenshot for an error or a login page; raise timeout if the site is slow. If that was the last page, make next_selector match only while there is another.',
   });
 }
 

@@ -18,6 +18,8 @@ export class Requests {
   readonly pending = new Map<string, { url: string; frameId: string | undefined }>();
   /** Counts the requests that were watched, so that one that came and went is noticed. */
   begun = 0;
+  /** Counts those of them that got an error status, or no answer. */
+  failed = 0;
   awaited: AwaitedResponse | undefined;
   readonly #onChange: () => void;
 
@@ -38,11 +40,12 @@ export class Requests {
       else if (isData || type === 'Document') this.awaited.otherPaths.add(withoutQuery(url));
     });
     channel.on('Network.responseReceived', ({ requestId, response }) => {
+      if (response.status >= 400 && this.pending.has(requestId)) this.failed++;
       if (this.awaited?.requestIds.has(requestId)) this.awaited.status = response.status;
     });
     channel.on('Network.loadingFinished', ({ requestId }) => this.pending.delete(requestId));
     channel.on('Network.loadingFailed', ({ requestId, errorText, canceled }) => {
-      this.pending.delete(requestId);
+      if (this.pending.delete(requestId) && !canceled) this.failed++;
       if (!canceled && this.awaited?.requestIds.has(requestId)) this.awaited.error = errorText;
     });
     watchUnreadBodies(channel, (requestId) => {

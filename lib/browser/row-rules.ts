@@ -22,6 +22,8 @@ export function applyRules(rows: ValueMap[], rules: RowRules, context: ActionCon
   const kept = rows.flatMap((row, index): ValueMap[] => {
     const fault = convertRow(row, rules);
     if (!fault) return [{ ...row, ...rules.addedColumns }];
+    // Only the first fault is ever shown, and it may quote a cell.
+    if (skipped.length === 0) context.hideSecretFields(row);
     if (!rules.skipsBadRows) {
       throw new KinenixError('BadRow', `row ${index + 1}: ${fault}`, {
         type,

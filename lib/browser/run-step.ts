@@ -53,8 +53,7 @@ function withDialogs(thrown: unknown, { dialogs }: Browser): unknown {
   const wasDismissed = shown.some((dialog) => /^\w+ dismissed/.test(dialog));
   const advice = wasDismissed ? ' To say yes to a dialog, give the click dialog: accept.' : '';
   return new KinenixError(thrown.name, thrown.message, {
-    type: thrown.type,
-    retryable: thrown.retryable,
+    ...thrown,
     rootCause:
       `${thrown.rootCause ?? ''} Just before, the page showed a dialog (${shown.join('; ')}).`.trim(),
     fix: `${thrown.fix ?? ''}${advice}`,
@@ -65,6 +64,7 @@ function noBrowser(): KinenixError {
   return new KinenixError('NoBrowser', 'no browser is open', {
     rootCause: 'No web.open or web.goto has opened one, or web.close has closed it.',
     fix: 'Put web.open before this step.',
+    retryable: false,
   });
 }
 

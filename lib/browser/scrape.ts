@@ -1,18 +1,17 @@
-import { toText, type Value, type ValueMap } from '../core/value.ts';
+import type { Value, ValueMap } from '../core/value.ts';
 import { type Columns, parseColumns, requireName, toRows, uniqueHeadings } from './columns.ts';
-import type { Grid, ListField } from './page-api.ts';
+import type { Grid } from './page-api.ts';
 import { readAllPages } from './paging.ts';
 import { badParameter } from './parameter-errors.ts';
 import { settled } from './reading.ts';
 import { applyRules, type RowRules } from './row-rules.ts';
-import { fixedSelector } from './selector/parse.ts';
+import { parseField } from './selector/field.ts';
 import type { Target } from './selector/types.ts';
 import { renewed, type WebStep } from './step.ts';
 import { attempt, keepTrying, orFail, type Tried, withOutcome } from './wait.ts';
 
 /** With no min_rows an empty result is a real answer, so rows get only this long to show. */
 const FIRST_ROW_MS = 2000;
-const FIELD_ATTRIBUTE = /^(.*)@([\w:-]+)$/s;
 
 export interface Scrape {
   target: Target;
@@ -30,10 +29,12 @@ export async function scrapeTable(
 ): Promise<ValueMap[]> {
   const columns = parseColumns(givenColumns);
   const read: Reader = (reading) => attempt(reading, scrape.target, 'table');
-  const pages = (await readPages(step, scrape, read)).filter(({ headers }) => headers.length > 0);
-  const rows = pages.flatMap((page) => toRows(page, columns));
-  const numeric = pages[0] ? numericKeys(scrape.rules.numeric, pages[0], columns) : [];
-  return applyRules(rows, { ...scrape.rules, numeric }, step.context);
+  return readRows(step, scrape, read, (grids) => {
+    const pages = grids.filter(({ headers }) => headers.length > 0);
+    const rows = pages.flatMap((page) => toRows(page, columns));
+    const numeric = pages[0] ? numericKeys(scrape.rules.numeric, pages[0], columns) : [];
+    return applyRules(rows, { ...scrape.rules, numeric }, step.context);
+  });
 }
 
 /** A renamed column may be given by either name. */
@@ -50,38 +51,46 @@ export async function scrapeList(
   given: ValueMap,
 ): Promise<ValueMap[]> {
   const headers = Object.keys(given);
-  if (headers.length === 0)
+  if (headers.length === 0) {
     throw badParameter("'fields' is empty", 'Name one, as in {"title": "h2"}.');
-  const fields = Object.values(given).map((field) => parseField(toText(field).trim()));
+  }
+  const fields = Object.values(given).map(parseField);
   const numeric = scrape.rules.numeric.map((name) => requireName(name, headers));
   const required = scrape.rules.required.map((name) => requireName(name, headers));
 
-  const pages = await readPages(step, scrape, async (reading) => {
+  const read: Reader = async (reading) => {
     const tried = await attempt(reading, scrape.target, 'list', fields);
     return 'done' in tried ? withOutcome(tried, { done: { headers, rows: tried.done } }) : tried;
+  };
+  return readRows(step, scrape, read, (pages) => {
+    const rows = pages.flatMap((page) => toRows(page, undefined));
+    return applyRules(rows, { ...scrape.rules, numeric, required }, step.context);
   });
-  const rows = pages.flatMap((page) => toRows(page, undefined));
-  return applyRules(rows, { ...scrape.rules, numeric, required }, step.context);
 }
 
-/** `.price`, `a@href`, or `.` for the item itself. */
-function parseField(field: string): ListField {
-  const [, selector = field, attribute] = FIELD_ATTRIBUTE.exec(field) ?? [];
-  const isItself = selector === '.' || (selector === '' && attribute !== undefined);
-  // The slash of `//a/@href` belongs to the attribute.
-  return { steps: isItself ? [] : fixedSelector(selector.replace(/\/$/, '')).steps, attribute };
-}
-
-async function readPages(step: WebStep, scrape: Scrape, read: Reader): Promise<Grid[]> {
+/** `finish` turns the pages into the step's result. */
+async function readRows(
+  step: WebStep,
+  scrape: Scrape,
+  read: Reader,
+  finish: (pages: Grid[]) => ValueMap[],
+): Promise<ValueMap[]> {
+  const { tab } = step;
+  const { target, next, maxPages } = scrape;
+  // A retry would begin on the page that shows now, and succeed without the earlier rows.
+  if (next && tab.failedPaging?.of === target.shown) throw tab.failedPaging.error;
   const first = await readFirstPage(await settled(step), scrape, read);
-  if (!scrape.next) return [first];
-  const pages = await readAllPages(step, first, {
-    read,
-    next: scrape.next,
-    maxPages: scrape.maxPages,
-  });
-  step.context.note({ pages: pages.length });
-  return pages;
+  if (!next) return finish([first]);
+
+  const inputsBefore = tab.inputs;
+  try {
+    const pages = await readAllPages(step, first, { read, next, maxPages });
+    step.context.note({ pages: pages.length });
+    return finish(pages);
+  } catch (error) {
+    if (tab.inputs > inputsBefore) tab.failedPaging = { of: target.shown, error };
+    throw error;
+  }
 }
 
 async function readFirstPage(step: WebStep, scrape: Scrape, read: Reader): Promise<Grid> {

@@ -60,6 +60,7 @@ export async function withInput<Result>(
   }));
   step.browser.dialogs.accepting = false;
   tab.inputs++;
+  tab.failedPaging = undefined;
   tab.requests.watching = true;
   tab.frames.lastUsed = frame;
 

@@ -18,6 +18,8 @@ export class Tab {
   visited = false;
   /** Counts the clicks, keys and the like since steps last turned to it. */
   inputs = 0;
+  /** A list whose reading failed past its first page, until input or a visit moves the tab on. */
+  failedPaging: { of: string; error: unknown } | undefined;
   readonly #pageScript: string;
 
   constructor(id: string, channel: Channel, pageScript: string, onChange: () => void) {

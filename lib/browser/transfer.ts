@@ -6,15 +6,16 @@ import type { Download } from './browser.ts';
 import { click } from './click.ts';
 import { unlessGone } from './frame.ts';
 import type { Target } from './selector/types.ts';
-import { withInput } from './settle.ts';
+import { afterRequests, withInput } from './settle.ts';
 import { answered, renewed, type WebStep } from './step.ts';
 import { perform } from './wait.ts';
 
-export async function upload(step: WebStep, target: Target, path: string): Promise<void> {
+export async function upload(first: WebStep, target: Target, path: string): Promise<void> {
   // Chromium takes any path, and would send an empty file.
   await access(path, constants.R_OK);
   if (await isFolder(path)) throw Object.assign(new Error(), { code: 'EISDIR', path });
 
+  const step = await afterRequests(first);
   const { frame } = await perform(step, target, 'fileInput');
   await withInput(step, frame, async () => {
     const objectId = await answered(step, frame.chosenObjectId());

@@ -6,14 +6,16 @@ import { sendKeys } from './keyboard.ts';
 import { parseChord } from './keys.ts';
 import type { Typed } from './page-api.ts';
 import type { Target } from './selector/types.ts';
-import { withInput } from './settle.ts';
+import { afterRequests, withInput } from './settle.ts';
 import { answered, type WebStep } from './step.ts';
 import { attempt, type Tried, waitUntil, withOutcome } from './wait.ts';
 
 const REMINDER_MS = 20;
 
 /** Replaces what a field holds, and checks that it kept all of the text. */
-export async function typeText(step: WebStep, target: Target, text: string): Promise<void> {
+export async function typeText(first: WebStep, target: Target, text: string): Promise<void> {
+  // A record that is still on its way into the form would overwrite the text.
+  const step = await afterRequests(first);
   // Focusing a field, or setting a date, can begin requests before any key is sent.
   step.tab.requests.watching = true;
   await waitUntil(step, target, () => tryTyping(step, target, text));
@@ -66,6 +68,7 @@ function textNotKept({ shown }: Target, text: string, { holds, maxLength }: Type
     return new KinenixError('TextNotKept', message, {
       rootCause: `The field takes at most ${counted(maxLength, 'character')}.`,
       fix: 'Shorten the value, for example with substring().',
+      retryable: false,
     });
   }
   return new KinenixError('TextNotKept', message, {

@@ -16,6 +16,8 @@ export interface ActionContext {
   readonly control: FlowControl;
   /** Keeps a value out of every record from now on. */
   hideSecret(secret: string): void;
+  /** Learns which of a row's fields to hide, before a message quotes one. */
+  hideSecretFields(row: ValueMap): void;
   /** Adds facts, such as a dialog's text, to the step's recorded output but not to its result. */
   note(facts: ValueMap): void;
   /** Tells whoever watches the run, once for each distinct message. */

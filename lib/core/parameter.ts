@@ -34,6 +34,10 @@ export interface Parameter {
   help: string;
   /** It must be given, and may come out empty only as `text`, `parts`, `list`, `content` or `any`. */
   required?: true;
+  /** It may be left out, but a `${...}` that comes out empty is judged as if it were required. */
+  keepsEmpty?: true;
+  /** For an `object` written out in the flow: each of its values comes as `parts`. */
+  inParts?: true;
   /** Also taken when the value comes out empty. */
   default?: string | number | boolean;
   choices?: readonly string[];

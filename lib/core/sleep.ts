@@ -1,5 +1,5 @@
 /** Node fires a longer timer at once. */
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
+export const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** Waits, and rejects with the signal's reason as soon as it aborts. */
 export function sleep(durationMs: number, signal: AbortSignal): Promise<void> {

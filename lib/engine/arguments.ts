@@ -33,7 +33,10 @@ export function evaluateArguments<P extends Parameters>(
 ): Arguments<P> {
   const args: Record<string, unknown> = {};
   for (const [name, parameter] of Object.entries(declared)) {
-    args[name] = evaluateArgument(name, parameter, ownValue(written, name) ?? null, site);
+    const given = ownValue(written, name) ?? null;
+    const judged: Parameter =
+      parameter.keepsEmpty && given ? { ...parameter, required: true } : parameter;
+    args[name] = evaluateArgument(name, judged, given, site);
   }
   return args as Arguments<P>;
 }
@@ -41,6 +44,14 @@ export function evaluateArguments<P extends Parameters>(
 function evaluateArgument(name: string, parameter: Parameter, written: Value, site: Site): unknown {
   if (parameter.type === 'deferred') return coerce(name, parameter, written);
   if (parameter.type === 'parts') return evaluateAsParts(name, parameter, written, site);
+  if (parameter.inParts && isMap(written)) {
+    return Object.fromEntries(
+      Object.entries(written).map(([key, inner]) => [
+        toText(evaluateTemplate(key, site.scope)),
+        evaluateParts(toText(inner), site.scope),
+      ]),
+    );
+  }
 
   const given = evaluateValue(written, site);
   // `secret: 1` is a switch, and must not hide every 1.

@@ -18,6 +18,7 @@ export function createContext(active: ActiveStep): ActionContext {
     sessions: frame.sessions,
     control: createControl(active),
     hideSecret: (secret) => run.redactor.learnSecret(secret),
+    hideSecretFields: (row) => run.redactor.learnInside(row),
     note(facts) {
       active.notes = { ...active.notes, ...facts };
     },

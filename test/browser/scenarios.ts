@@ -107,6 +107,8 @@ export function scenarios({ routes = {}, vars = {}, files = {} } = {}) {
     const saving = step('file.write_text', { path: 'results.json', content });
     const args = ['--vars', JSON.stringify({ ...origins, ...vars })];
     const run = await runFlow(flowOf([...tried, saving]), { files, args });
+    // uvu says nothing of what a hook throws.
+    if (run.code !== 0) console.error(run.stderr);
     assert.is(run.code, 0, run.stderr);
 
     outcomes = JSON.parse(run.space.read('bundle/results.json')).map((result, index) => {

@@ -2,6 +2,7 @@ import type { IncomingMessage } from 'node:http';
 import type { ActionContext } from '../../core/action-context.ts';
 import { KinenixError } from '../../core/errors.ts';
 import { LIMITS, limitExceeded } from '../../core/limits.ts';
+import { LONGEST_TIMER_MS } from '../../core/sleep.ts';
 import { proxyFor } from './proxy.ts';
 import { redirectOf } from './redirect.ts';
 import type { Request } from './request.ts';
@@ -19,7 +20,6 @@ interface Progress {
   answer?: Answer;
 }
 
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 const GATEWAY_TIMEOUT = 504;
 
 /** Sends a request, follows its redirects and lets `read` take the answer, under one deadline. */

@@ -1,5 +1,5 @@
 import type { OptionWanted } from '../../browser/page-api.ts';
-import { emptyParameter } from '../../browser/parameter-errors.ts';
+import { emptyParameter, refuseEmpty } from '../../browser/parameter-errors.ts';
 import { defineAction } from '../../core/action.ts';
 import { inBrowser, TARGET, target, timeout } from './shared.ts';
 
@@ -53,7 +53,7 @@ const choose = defineAction({
   run: (args, context) =>
     inBrowser(args, context, (web, step) => {
       const { option, search_text: searchText, search_selector: searchSelector } = args;
-      if (option.trim() === '') throw emptyParameter("'option'");
+      refuseEmpty({ option });
       const by = args.match ?? (args.exact === false ? 'contains' : 'exact');
       const searches = args.search || searchText || searchSelector;
       const field = searchSelector && web.parseSelector(searchSelector);

@@ -1,3 +1,4 @@
+import { refuseEmpty } from '../../browser/parameter-errors.ts';
 import { type Action, defineAction } from '../../core/action.ts';
 import { inBrowser, TARGET, target, timeout } from './shared.ts';
 
@@ -13,6 +14,7 @@ const click = defineAction({
     },
     wait_for_response: {
       type: 'text',
+      keepsEmpty: true,
       help: 'Part of a URL: the step ends when a request for it has been answered.',
     },
     response_timeout: { ...timeout, help: 'Milliseconds for that answer; by default `timeout`.' },
@@ -28,6 +30,7 @@ const click = defineAction({
   result: '`status`: `clicked` or `skipped`.',
   run: (args, context) =>
     inBrowser(args, context, async (web, step) => {
+      refuseEmpty({ wait_for_response: args.wait_for_response });
       const clicked = await web.click(step, web.parseTarget(args), {
         optional: args.optional,
         acceptsDialogs: args.dialog === 'accept',

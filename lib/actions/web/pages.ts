@@ -1,5 +1,6 @@
 import { mkdirSync, rmSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { refuseEmpty } from '../../browser/parameter-errors.ts';
 import { DEFAULT_TIMEOUT_MS, SESSION_NAME } from '../../browser/settings.ts';
 import { defineAction } from '../../core/action.ts';
 import { joinUrlParts } from '../../core/text-parts.ts';
@@ -13,7 +14,7 @@ const open = defineAction({
   name: 'web.open',
   summary: 'Opens a new tab, and first the browser if none is open.',
   parameters: {
-    url: { type: 'parts', help: URL_HELP },
+    url: { type: 'parts', keepsEmpty: true, help: URL_HELP },
     headless: {
       type: 'boolean',
       default: false,
@@ -68,15 +69,24 @@ const switchTab = defineAction({
   name: 'web.switch_tab',
   summary: 'Waits for a tab, by default the newest, and goes on in it.',
   parameters: {
-    index: { type: 'integer', help: 'Its place in the order of opening, from 0; -1 is the last.' },
-    url_pattern: { type: 'text', help: 'Part of its URL; `*` stands for anything.' },
-    title: { type: 'text', help: 'Part of its title, in any case.' },
+    index: {
+      type: 'integer',
+      keepsEmpty: true,
+      help: 'Its place in the order of opening, from 0; -1 is the last.',
+    },
+    url_pattern: {
+      type: 'text',
+      keepsEmpty: true,
+      help: 'Part of its URL; `*` stands for anything.',
+    },
+    title: { type: 'text', keepsEmpty: true, help: 'Part of its title, in any case.' },
     timeout,
   },
   result: 'The `index`, `url` and `title` of the tab.',
   run: (args, context) =>
     inBrowser(args, context, (web, step) => {
       const { index, url_pattern: urlPattern, title } = args;
+      refuseEmpty({ url_pattern: urlPattern, title });
       return web.switchTab(step, { index, urlPattern, title });
     }),
 });

@@ -1,4 +1,4 @@
-import { emptyParameter } from '../../browser/parameter-errors.ts';
+import { refuseEmpty } from '../../browser/parameter-errors.ts';
 import { defineAction } from '../../core/action.ts';
 import { sleep } from '../../core/sleep.ts';
 import { inBrowser, TARGET, target, timeout } from './shared.ts';
@@ -56,7 +56,7 @@ const getAttribute = defineAction({
   result: 'The text as the page wrote it; empty when the element lacks that attribute.',
   run: (args, context) =>
     inBrowser(args, context, (web, step) => {
-      if (args.attribute.trim() === '') throw emptyParameter("'attribute'");
+      refuseEmpty({ attribute: args.attribute });
       return web.readAttribute(step, web.parseTarget(args), args.attribute.trim());
     }),
 });

@@ -1,6 +1,8 @@
+import { refuseEmpty } from '../../browser/parameter-errors.ts';
 import type { Scrape } from '../../browser/scrape.ts';
 import { defineAction } from '../../core/action.ts';
 import type { Arguments } from '../../core/parameter.ts';
+import { joinParts } from '../../core/text-parts.ts';
 import { toText, type Value } from '../../core/value.ts';
 import { type Driver, inBrowser, TARGET, target, timeout } from './shared.ts';
 
@@ -26,6 +28,7 @@ const rowParameters = {
   },
   next_selector: {
     type: 'parts',
+    keepsEmpty: true,
     help: 'The control for the next page, clicked until it is gone or disabled.',
   },
   max_pages: { type: 'integer', default: 20, minimum: 1, help: 'Fail when there are more pages.' },
@@ -40,6 +43,7 @@ function scrapeOf(
   numeric: Value[] = [],
   required: Value[] = [],
 ): Scrape {
+  refuseEmpty({ next_selector: args.next_selector && joinParts(args.next_selector) });
   return {
     target: web.parseTarget(args),
     next: args.next_selector && web.parseSelector(args.next_selector),
@@ -83,6 +87,7 @@ const getList = defineAction({
     fields: {
       type: 'object',
       required: true,
+      inParts: true,
       help: 'From each name to a selector in the item: `.price`, `a@href`, or `.` for its text.',
     },
     numeric_fields: { type: 'list', help: 'Fields to read as `number()` does.' },

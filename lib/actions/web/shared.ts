@@ -14,9 +14,14 @@ export const timeout = {
 export const target = {
   selector: {
     type: 'parts',
+    keepsEmpty: true,
     help: 'The element: CSS, XPath, `text=` or `role=`, chained by `>>`.',
   },
-  label: { type: 'text', help: 'In place of `selector`: the label of the field.' },
+  label: {
+    type: 'text',
+    keepsEmpty: true,
+    help: 'In place of `selector`: the label of the field.',
+  },
 } as const;
 
 export const TARGET = ['selector', 'label'] as const;

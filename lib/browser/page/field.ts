@@ -39,6 +39,9 @@ function onBeforeInput(event: InputEvent): void {
   if (!isOnTarget) {
     event.preventDefault();
     event.stopImmediatePropagation();
+  } else if (field.matches('input, textarea')) {
+    // The page may have moved the caret since, and the text would then join the old value.
+    selectAll(field);
   }
   // By then the page's handlers have run, and have had their say on the value.
   void pause(0).then(() => report(current));
@@ -115,7 +118,9 @@ function setValue(input: HTMLInputElement, value: string, example: string): void
     input.value = before;
     throw new Hindered({ kind: 'badValue', element: describe(input), example });
   }
+  const given = input.value;
   announceChange(input);
+  if (input.value !== given) throw hindered('setBack', input);
 }
 
 export function announceChange(control: Element): void {

@@ -19,6 +19,8 @@ import { readTable } from './table.ts';
 import { shownText } from './text.ts';
 
 const CHECKBOX = 'input:is([type=checkbox], [type=radio]), [aria-checked]';
+const CLEARED_BY_A_PRESS =
+  '[aria-multiselectable=true] [aria-selected=true], [role=menuitemcheckbox][aria-checked=true]';
 const NEVER_DRAWN = 'title, option, input[type=hidden]';
 
 type Job<Name extends JobName> = (
@@ -53,7 +55,11 @@ export const JOBS: { [Name in JobName]: Job<Name> } = {
 
   aim: (matches, aim) => aimToPress(pressable(pick(matches, hasVisibleLabel)), aim),
   aimToHover: (matches, aim) => aimAt(pick(matches), aim),
-  aimAtOption: (_page, aim) => aimToPress(findAriaOption(aim.wanted), aim),
+
+  aimAtOption(_page, aim) {
+    const option = findAriaOption(aim.wanted);
+    return option.matches(CLEARED_BY_A_PRESS) ? null : aimToPress(option, aim);
+  },
 
   aimAtCheckbox(matches, aim) {
     const box = checkboxOf(pick(matches, hasVisibleLabel));

@@ -60,8 +60,9 @@ function controlsAtText(scope: Scope, wanted: string, test: NameTest): Element[]
   const controls: Element[] = [];
   const buttons: Element[] = [];
   for (const holder of descendants(scope, '*')) {
-    if (!ownsText(holder, match) || !isVisible(holder) || holder.closest('label')?.control)
+    if (!ownsText(holder, match) || !isVisible(holder) || holder.closest('label')?.control) {
       continue;
+    }
     const button = closest(holder, BUTTON);
     if (button) {
       if (test(fullText(button))) buttons.push(button);

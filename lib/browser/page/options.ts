@@ -15,6 +15,8 @@ const ARIA_OPTION = '[role=option], [role^=menuitem], [role=treeitem]';
 const COMBOBOX = '[role=combobox], [aria-haspopup], [aria-expanded]';
 
 let dropdown: Element | undefined;
+/** Those that showed before the dropdown was opened, and so are likely another list's. */
+let earlierOptions = new Set<Element>();
 let lastChoice: { control: Element; option: Element; name: string } | undefined;
 
 function nameOf(option: Element): string {
@@ -63,12 +65,9 @@ function matchOption(options: Element[], wanted: OptionWanted): Element {
   const isGuess = wanted.by === 'loose' || wanted.by === 'contains';
   if (isGuess && new Set(hits.map(nameOf)).size > 1) throw listing('manyOptions', hits);
   const option = hits.find((hit) => !isDisabled(hit));
-  if (!option)
-    throw listing(
-      'disabledOption',
-      options.filter((each) => !isDisabled(each)),
-    );
-  return option;
+  if (option) return option;
+  const enabled = options.filter((each) => !isDisabled(each));
+  throw listing('disabledOption', enabled);
 }
 
 function listedName(option: Element, wanted: OptionWanted): string {
@@ -95,6 +94,7 @@ export function dropdownState(element: Element): JobResult<'dropdownState'> {
   if (control instanceof HTMLSelectElement) return 'native';
   dropdown = element;
   const isOpen = control.matches('[aria-expanded=true]') || element.matches('[role=listbox]');
+  earlierOptions = new Set(isOpen ? [] : descendants(document, ARIA_OPTION).filter(isVisible));
   return isOpen ? 'open' : 'closed';
 }
 
@@ -108,7 +108,8 @@ export function findAriaOption(wanted: OptionWanted): Element {
     : ['aria-controls', 'aria-owns'].flatMap((attribute) => referencedBy(control, attribute));
   const options = (lists.length > 0 ? lists : [document])
     .flatMap((list) => [...descendants(list, ARIA_OPTION)])
-    .filter(isVisible);
+    .filter(isVisible)
+    .sort((a, b) => Number(earlierOptions.has(a)) - Number(earlierOptions.has(b)));
   const option = matchOption(options, wanted);
   lastChoice = { control: element, option, name: nameOf(option) };
   return option;

@@ -15,7 +15,14 @@ export class Hindered {
 }
 
 type PlainKind =
-  'hidden' | 'disabled' | 'readOnly' | 'moving' | 'outOfView' | 'unfocusable' | 'unconfirmed';
+  | 'hidden'
+  | 'disabled'
+  | 'readOnly'
+  | 'moving'
+  | 'outOfView'
+  | 'unfocusable'
+  | 'unconfirmed'
+  | 'setBack';
 
 export function hindered(kind: PlainKind, element: Element): Hindered {
   return new Hindered({ kind, element: describe(element) });

@@ -1,4 +1,5 @@
 import type { Grid } from '../page-api.ts';
+import { rowsWithOtherHalf } from './split-table.ts';
 import { isRendered, wrongElement } from './state.ts';
 import { normalize, shownText } from './text.ts';
 import { closest, descendants } from './tree.ts';
@@ -45,7 +46,7 @@ function tableAt(element: Element): Element {
 function rowsOf(table: Element): Element[] {
   const rows =
     table instanceof HTMLTableElement
-      ? [...table.rows]
+      ? rowsWithOtherHalf(table)
       : [...descendants(table, 'tr, [role=row]')].filter((row) => isOwnRow(row, table));
   return rows.filter((row) => row.parentElement?.localName !== 'tfoot');
 }
@@ -57,10 +58,9 @@ function isOwnRow(row: Element, table: Element): boolean {
 function spread(rows: Element[]): Line[] {
   const lines: Line[] = rows.map((row) => ({ row, cells: [] }));
   for (const [top, { row, cells }] of lines.entries()) {
+    const ownCells = row instanceof HTMLTableRowElement ? row.cells : descendants(row, ARIA_CELL);
     let left = 0;
-    for (const cell of row instanceof HTMLTableRowElement
-      ? row.cells
-      : descendants(row, ARIA_CELL)) {
+    for (const cell of ownCells) {
       while (cells[left]) left++;
       const { colSpan, rowSpan } = spansOf(cell);
       for (const line of lines.slice(top, rowSpan === 0 ? undefined : top + rowSpan)) {

@@ -1,4 +1,5 @@
 import type { TextMatch } from '../selector/types.ts';
+import { textInView } from './undrawn.ts';
 
 const HOLDS_NO_TEXT = new Set(['script', 'style', 'noscript', 'head', 'title']);
 
@@ -96,8 +97,7 @@ export function shownText(element: Element): string {
     return Array.from(element.selectedOptions, (option) => option.label).join(', ');
   }
   if (element.shadowRoot) return normalize(drawnText(element));
-  // biome-ignore lint/performance/useDomNodeTextContent: text that is hidden must be left out
-  const text = element instanceof HTMLElement ? element.innerText : element.textContent;
+  const text = element instanceof HTMLElement ? textInView(element) : element.textContent;
   return text.replaceAll('\u00a0', ' ').trim();
 }
 

@@ -16,13 +16,14 @@ export interface TargetArguments {
 }
 
 export function optionalTarget(args: TargetArguments): Target | undefined {
-  return args.selector || args.label ? parseTarget(args) : undefined;
+  return args.selector || args.label !== undefined ? parseTarget(args) : undefined;
 }
 
 export function parseTarget({ selector, label }: TargetArguments): Target {
-  if (selector) return parseSelector(selector);
-  if (label?.trim())
+  if (selector && joinParts(selector) !== '') return parseSelector(selector);
+  if (label?.trim()) {
     return { steps: [{ engine: 'label', text: label }], shown: `label '${label}'` };
+  }
   throw emptyParameter("'selector' or 'label'");
 }
 
