@@ -39,7 +39,7 @@ function holding(bytes, isPast) {
   const rowCount = Math.floor((isPast ? bytes : bytes * SHARE_FOR_ROWS) / 10_240);
   const rows = `SELECT i, randomblob(10000) AS filling FROM (SELECT i FROM n LIMIT ${rowCount})`;
   const sql = `${COUNTING}, held AS MATERIALIZED (${rows}) SELECT count(filling) AS n FROM held`;
-  return { args: [sql], expected: rowCount };
+  return { args: [sql, '--timeout', '60s'], expected: rowCount };
 }
 
 function heartbeatCase() {
