@@ -7,6 +7,9 @@ import { afterRequests, briefly } from './settle.ts';
 import { renewed, until, type WebStep } from './step.ts';
 import { attempt, isAbsent, keepTrying, orFail, waitUntil, withOutcome } from './wait.ts';
 
+/** A 4xx is often an answer that the page shows, such as 'no such order'. */
+const LEAST_SERVER_ERROR = 500;
+
 export interface ClickOptions {
   optional?: boolean;
   acceptsDialogs?: boolean;
@@ -45,7 +48,15 @@ export async function click(
 async function awaitResponse(step: WebStep, awaited: AwaitedResponse): Promise<void> {
   await until(step, () => awaited.status ?? awaited.error);
   const { urlPart, status, error, requestIds, otherPaths } = awaited;
-  if (status) return step.context.note({ response_status: status });
+  if (status) step.context.note({ response_status: status });
+  if (status && status < LEAST_SERVER_ERROR) return;
+  if (status) {
+    throw new KinenixError('RequestFailed', `the request for '${urlPart}' got HTTP ${status}`, {
+      rootCause:
+        'The click was made, but the server failed, so the page may still show an older result.',
+      fix: 'Check that the site works, and whether it acted on the click before trying again.',
+    });
+  }
   if (error) {
     throw new KinenixError('RequestFailed', `the request for '${urlPart}' failed: ${error}`, {
       rootCause: 'The click was made and the page sent the request, but it got no answer.',

@@ -3,6 +3,7 @@ import { didYouMean } from '../core/suggest.ts';
 import { isMap, toText, type Value, type ValueMap } from '../core/value.ts';
 import { listed } from '../core/words.ts';
 import type { Grid } from './page-api.ts';
+import { badParameter } from './parameter-errors.ts';
 
 /** From each wanted heading to its key in the result. */
 export type Columns = Map<string, string>;
@@ -10,8 +11,15 @@ export type Columns = Map<string, string>;
 /** Reads `columns`: a list of headings, or a map that renames them. */
 export function parseColumns(given: Value | undefined): Columns | undefined {
   if (given === undefined) return undefined;
-  if (isMap(given)) return new Map(Object.entries(given).map(([from, to]) => [from, toText(to)]));
-  return new Map([given].flat().map((name) => [toText(name), toText(name)]));
+  const columns: Columns = isMap(given)
+    ? new Map(Object.entries(given).map(([from, to]) => [from, toText(to)]))
+    : new Map([given].flat().map((name) => [toText(name), toText(name)]));
+  const keys = [...columns.values()];
+  const repeated = keys.find((key, at) => keys.indexOf(key) < at);
+  if (repeated !== undefined) {
+    throw badParameter(`'columns' names two columns '${repeated}'`, 'Give each a name of its own.');
+  }
+  return columns.size > 0 ? columns : undefined;
 }
 
 /** No column may overwrite another: a blank heading is `column_3`, and a repeated one `Name_2`. */

@@ -4,6 +4,7 @@ const LETTERS_AND_DIGITS = /[\p{L}\p{M}\p{N}]/gu;
 const MUST_BE_KEPT = /[^\s\p{Cf}\p{Pd}\p{Sc}()/.,:+%]|(?<=\p{L})\.(?=\p{L})/gu;
 const UNIT_SIGNS = /^\p{Sc}\s*|\s*[\p{Sc}%]$/gu;
 const AROUND_A_NUMBER = /^[\p{L}\p{Sc}\s]+|[\p{L}\p{Sc}\s%]+$/gu;
+const DECIMAL_COMMA = /^-?[\d.]*\d,(?:\d{1,2}|\d{4,})$/;
 const GROUPED_BY_POINTS = /^\d{1,3}(?:\.\d{3})+$/;
 
 /**
@@ -16,8 +17,8 @@ export function keepsText(typed: string, holds: string, heldBefore: string): boo
   // An empty mask shows its pattern, as in `(___) ___`, `dd/mm/yyyy` or `0.00`.
   if (wanted === '') return !/[\p{L}1-9]/u.test(kept.replace(/dd|mm|yy/g, ''));
 
-  const amount = kept.replace(AROUND_A_NUMBER, '');
-  const wantedAmount = wanted.replace(UNIT_SIGNS, '');
+  const amount = withDecimalPoint(kept.replace(AROUND_A_NUMBER, ''));
+  const wantedAmount = withDecimalPoint(wanted.replace(UNIT_SIGNS, ''));
   const isNumber = NUMBER.test(wantedAmount);
   if (isNumber && NUMBER.test(amount)) return isSameNumber(wantedAmount, amount);
   if (wanted.startsWith(kept)) return false;
@@ -28,6 +29,17 @@ export function keepsText(typed: string, holds: string, heldBefore: string): boo
   if (holds !== heldBefore) return isSubsequence(characters, kept);
   // The old text may hold the new by chance, as 'Bangkok Noi' does 'Bangkok'.
   return significant(kept).endsWith(significant(wanted)) && isSubsequence(characters, kept);
+}
+
+/** A page may scramble a password as it is typed, so any change that leaves it no shorter will do. */
+export function keepsPassword(typed: string, holds: string, heldBefore: string): boolean {
+  if (typed === '') return holds === '';
+  return holds === typed || (holds !== heldBefore && holds.length >= typed.length);
+}
+
+/** The comma of `1,5` groups nothing, and without it the number is ten times as much. */
+function withDecimalPoint(text: string): string {
+  return DECIMAL_COMMA.test(text) ? text.replaceAll('.', '').replace(',', '.') : text;
 }
 
 function significant(text: string): string {

@@ -1,7 +1,7 @@
 import { KinenixError } from '../core/errors.ts';
 import { counted } from '../core/words.ts';
 import type { Frame } from './frame.ts';
-import { keepsText } from './kept-text.ts';
+import { keepsPassword, keepsText } from './kept-text.ts';
 import { sendKeys } from './keyboard.ts';
 import { parseChord } from './keys.ts';
 import type { Typed } from './page-api.ts';
@@ -34,10 +34,8 @@ async function tryTyping(step: WebStep, target: Target, text: string): Promise<T
   if (!typed.arrived) {
     return withOutcome(begun, { obstacle: { kind: 'unfocusable', element: 'The field' } });
   }
-  const isWhole = field.isPassword
-    ? typed.holds.length >= text.length
-    : keepsText(text, typed.holds, field.held);
-  if (!isWhole) throw textNotKept(target, text, typed);
+  const keeps = field.isPassword ? keepsPassword : keepsText;
+  if (!keeps(text, typed.holds, field.held)) throw textNotKept(target, text, typed);
   return withOutcome(begun, { done: null });
 }
 

@@ -20,7 +20,7 @@ export function readTable(element: Element): Grid {
   const table = element.matches(TABLE) ? element : tableAt(element);
   const lines = spread(rowsOf(table));
   const headerCount = countHeaderLines(lines);
-  const header = lines.slice(0, headerCount);
+  const header = lines.slice(0, headerCount).filter((line, at) => at === 0 || !isFilterLine(line));
   const body = lines.slice(headerCount).filter(({ row }) => isRendered(row));
 
   const width = lines.reduce((most, { cells }) => Math.max(most, cells.length), 0);
@@ -102,6 +102,11 @@ function headingText(cell: Element): string {
   const written = normalize(cell.textContent);
   const at = written.toLowerCase().indexOf(shown.toLowerCase());
   return at < 0 ? shown : written.slice(at, at + shown.length);
+}
+
+/** A line of search fields under the headings, whose `All` is no part of a column's name. */
+function isFilterLine({ cells }: Line): boolean {
+  return cells.every((cell) => !cell || cell.querySelector(FIELD) || !shownText(cell));
 }
 
 function spansAll({ cells }: Line): boolean {
