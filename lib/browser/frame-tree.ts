@@ -43,7 +43,8 @@ export class FrameTree {
   listen(channel: Channel): void {
     const frameOf = (id: string): Frame => this.get(id, channel);
 
-    channel.on('Page.frameRequestedNavigation', ({ frameId, url, disposition }) => {
+    channel.on('Page.frameRequestedNavigation', ({ frameId, url, disposition, reason }) => {
+      if (/^(?:anchorClick|formSubmission)/.test(reason)) frameOf(frameId).activations++;
       if (disposition === 'currentTab') frameOf(frameId).navigation = { url };
     });
     channel.on('Network.requestWillBeSent', ({ type, frameId, requestId, request }) => {

@@ -17,6 +17,8 @@ export class Frame {
   removed = false;
   /** Counts the documents that it has held. */
   documents = 0;
+  /** Counts the links followed and the forms sent in it. */
+  activations = 0;
   stages = new Set<string>();
   /** A navigation that has not brought its document yet; it has an id once its request is out. */
   navigation: { url: string; requestId?: string } | undefined;

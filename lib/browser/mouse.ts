@@ -57,6 +57,7 @@ async function inTab(step: WebStep, spot: Spot, inner: Point): Promise<Tried<Poi
 
 async function press(step: WebStep, { frame }: Spot, point: Point): Promise<Outcome<null>> {
   const { channel } = step.tab;
+  const { activations } = frame;
   const button = { ...point, button: 'left', clickCount: 1 } as const;
 
   async function sendEvents(): Promise<void> {
@@ -74,6 +75,8 @@ async function press(step: WebStep, { frame }: Spot, point: Point): Promise<Outc
   const results = await unlessClosed(step, answered(step, calls));
   if (results?.[0]) return results[0];
   if (!results || frame.removed) return { done: null };
+  // On a busy machine, a link can take the document away before it has told of the press.
+  if (frame.activations > activations) return { done: null };
   // It may have landed, so it is not sent again; it may not have, so it is no success.
   throw new DocumentGone();
 }

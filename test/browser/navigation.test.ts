@@ -7,6 +7,7 @@ const refused = `http://127.0.0.1:${await closedPort()}/`;
 
 const { scenario, run } = scenarios({
   routes: {
+    '/dead-link': page(`<a href="${refused}">Go</a>`),
     '/slow': slow(150),
     '/slower': slow(1000),
     '/halves': (response) => {
@@ -118,6 +119,16 @@ scenario(
     web.click('#silent', SOON).fails('NavigationTimeout', /silent/),
     web.click('#refused').fails('NavigationFailed', /CONNECTION_REFUSED/),
   ],
+);
+
+// Under load, about one of these links in twenty is quicker than the page's word of the press.
+scenario(
+  'a link that takes the document away at once counts as clicked',
+  '',
+  Array.from({ length: 15 }).flatMap(() => [
+    goto('/dead-link'),
+    web.click('a').fails('NavigationFailed'),
+  ]),
 );
 
 scenario('a wait survives one navigation after another', '', [
