@@ -1,7 +1,7 @@
-import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { KinenixError } from '../core/errors.ts';
+import { isFile } from '../core/path-kind.ts';
 
 const SCHEME = /^[a-z][a-z\d+.-]*:(?!\d+(?:[/?#]|$))/i;
 const PAGE_SCHEMES = ['http:', 'https:', 'file:', 'about:', 'data:'];
@@ -33,14 +33,6 @@ function fileUrl(given: string, folders: string[]): string | undefined {
     rootCause: 'A url without http:// or https:// names a file, and there is none at this path.',
     fix: "Check the file's name, or give the site's whole address.",
   });
-}
-
-function isFile(path: string): boolean {
-  try {
-    return statSync(path).isFile();
-  } catch {
-    return false;
-  }
 }
 
 function withScheme(given: string): string {

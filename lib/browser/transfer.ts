@@ -1,6 +1,7 @@
-import { access, constants, copyFile, rm, stat } from 'node:fs/promises';
+import { access, constants, copyFile, rm } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { KinenixError } from '../core/errors.ts';
+import { isFolder } from '../core/path-kind.ts';
 import { replaceFile } from '../core/replace-file.ts';
 import type { Download } from './browser.ts';
 import { click } from './click.ts';
@@ -13,7 +14,7 @@ import { perform } from './wait.ts';
 export async function upload(first: WebStep, target: Target, path: string): Promise<void> {
   // Chromium takes any path, and would send an empty file.
   await access(path, constants.R_OK);
-  if (await isFolder(path)) throw Object.assign(new Error(), { code: 'EISDIR', path });
+  if (isFolder(path)) throw Object.assign(new Error(), { code: 'EISDIR', path });
 
   const step = await afterRequests(first);
   const { frame } = await perform(step, target, 'fileInput');
@@ -43,14 +44,10 @@ export async function download(
 
   const name = basename(begun.name);
   let file = path ?? join(context.directory, 'downloads', name);
-  if (path && (await isFolder(path))) file = join(path, name);
+  if (path && isFolder(path)) file = join(path, name);
   await replaceFile(file, (draft) => copyFile(begun.path, draft));
   await rm(begun.path);
   return file;
-}
-
-async function isFolder(path: string): Promise<boolean> {
-  return (await stat(path).catch(() => undefined))?.isDirectory() ?? false;
 }
 
 /** A large file may take as long as it needs, so long as it keeps coming. */

@@ -1,12 +1,10 @@
-import { writeSync } from 'node:fs';
 import { EXIT, type ExitCode } from '../core/exit-codes.ts';
 import { explainError } from '../core/explain-error.ts';
+import { writeStdout } from '../core/stdout.ts';
 import { counted } from '../core/words.ts';
 import { type CheckOptions, checkBundle } from '../flow/check-bundle.ts';
 import { exitCodeFor, type Finding, findingFrom, isError } from '../flow/findings.ts';
 import { printProblem } from './problem.ts';
-
-const STDOUT = 1;
 
 /** What a run is given beside its bundle, and a check of that run must therefore know. */
 export const INPUT_OPTIONS = {
@@ -45,8 +43,7 @@ export async function judgeBundle(bundle: string, options: CheckOptions): Promis
 export function printVerdict({ bundle, findings, stepCount, subflowCount }: Verdict): void {
   if (findings.length === 0) {
     const subflows = subflowCount > 0 ? `, ${counted(subflowCount, 'subflow')}` : '';
-    // Setting up process.stdout would add a tenth to the time of the whole command.
-    writeSync(STDOUT, `${bundle}: valid (${counted(stepCount, 'step')}${subflows})\n`);
+    writeStdout(`${bundle}: valid (${counted(stepCount, 'step')}${subflows})\n`);
     return;
   }
   for (const finding of findings) printProblem(finding);

@@ -1,9 +1,14 @@
+export const DAY_MS = 86_400_000;
+
+/** As ISO 8601 writes it, for use inside a pattern. */
+export const UTC_OFFSET = String.raw`Z|[-+](?:[01]\d|2[0-3])(?::?[0-5]\d)?`;
+
 const UNIT_MS: Record<string, number> = {
   s: 1000,
   m: 60_000,
   h: 3_600_000,
-  d: 86_400_000,
-  w: 604_800_000,
+  d: DAY_MS,
+  w: 7 * DAY_MS,
 };
 
 /** Reads `90s`, `30m`, `12h`, `7d` or `2w`; undefined for anything else. */

@@ -1,4 +1,5 @@
 import { localTimestamp } from '../core/time.ts';
+import { beforeFirstStep, outsideFailure } from '../records/outside-failure.ts';
 import type { FailedStep, StepPosition, StepRecord } from '../records/types.ts';
 import type { Progress } from './marker.ts';
 import type { EntryLabel } from './outbox.ts';
@@ -14,7 +15,7 @@ export function deathStep(
   const lastSeq = last?.seq ?? 0;
   // Steps that ended after the marker was written mean that its own step is over.
   const stepInProgress = progress && progress.after_seq >= lastSeq ? progress.step : null;
-  const position = stepInProgress ?? (last ? justAfter(last) : beforeFirstStep(label));
+  const position = stepInProgress ?? (last ? justAfter(last) : beforeFirstStep(label.header));
   const endTime = progress ? localTimestamp(progress.alive_at_ms) : position.start_time;
   const durationMs = progress && stepInProgress ? progress.elapsed_ms - progress.step_began_ms : 0;
   const moment = stepInProgress
@@ -32,7 +33,7 @@ export function deathStep(
     output: null,
     error_type: 'Technical',
     error_message: `the worker died ${moment}`,
-    failure: {
+    failure: outsideFailure({
       exception: WORKER_DIED,
       root_cause:
         'The process ended with no time to finish the run: it was killed or ran out of memory, ' +
@@ -40,13 +41,7 @@ export function deathStep(
       suggested_fix:
         `Check whether the step took effect before running it again. On ${label.worker_id}, ` +
         "'last -x' shows restarts and 'journalctl -k' shows kills for lack of memory.",
-      screenshot: null,
-      page_url: null,
-      page_title: null,
-      handled: 'stopped',
-      from_subflow: false,
-      from_sub_step: false,
-    },
+    }),
   };
 }
 
@@ -63,20 +58,5 @@ function justAfter(step: StepRecord): StepPosition {
     subflow,
     loop,
     start_time: step.end_time,
-  };
-}
-
-function beforeFirstStep({ header }: EntryLabel): StepPosition {
-  return {
-    section: 'steps',
-    step_id: 'start',
-    step_name: 'Start',
-    action: '',
-    file: null,
-    line: null,
-    path: `${header.flow_name} > Start`,
-    subflow: null,
-    loop: null,
-    start_time: header.start_time,
   };
 }

@@ -1,3 +1,4 @@
+import { UTC_OFFSET } from '../core/time.ts';
 import type { Value } from '../core/value.ts';
 
 /** A point in time. Only those of one kind compare. */
@@ -7,8 +8,10 @@ export interface Moment {
 }
 
 const CLOCK = String.raw`([01]?\d|2[0-3]):([0-5]\d)(?::([0-5]\d(?:\.\d{1,9})?))?`;
-const OFFSET = String.raw`Z|[-+](?:[01]\d|2[0-3])(?::?[0-5]\d)?`;
-const DATE = new RegExp(String.raw`^(\d{4})-(\d\d)-(\d\d)(?:[T ]${CLOCK} ?(${OFFSET})?)?$`, 'i');
+const DATE = new RegExp(
+  String.raw`^(\d{4})-(\d\d)-(\d\d)(?:[T ]${CLOCK} ?(${UTC_OFFSET})?)?$`,
+  'i',
+);
 const MONTH = /^(\d{4})-(0[1-9]|1[0-2])$/;
 const TIME = new RegExp(`^${CLOCK}$`);
 

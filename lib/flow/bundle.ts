@@ -1,8 +1,9 @@
 import { join } from 'node:path';
+import { isFile } from '../core/path-kind.ts';
 import type { ValueMap } from '../core/value.ts';
 import { type LoadedConfig, loadConfigFile, loadFolderConfig } from './config.ts';
 import { parseDotenv } from './dotenv.ts';
-import { isFile, readBundleFile } from './files.ts';
+import { readBundleFile } from './files.ts';
 import { createReporter, type Finding, findingFrom } from './findings.ts';
 import { mergeConfig } from './merge-config.ts';
 import type { Bundle } from './program.ts';

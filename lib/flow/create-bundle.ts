@@ -2,8 +2,8 @@ import { cpSync, existsSync, mkdirSync, readdirSync, writeFileSync } from 'node:
 import { basename, dirname, join, resolve } from 'node:path';
 import { wrongUse } from '../core/errors.ts';
 import { packagePath } from '../core/package.ts';
+import { isFile, isFolder } from '../core/path-kind.ts';
 import { didYouMean } from '../core/suggest.ts';
-import { isFile, isFolder } from './files.ts';
 import { starterFiles } from './starter.ts';
 
 const EXAMPLES = packagePath('docs', 'examples');

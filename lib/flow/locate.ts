@@ -1,8 +1,9 @@
 import { basename, dirname, extname, join, relative, resolve } from 'node:path';
 import { KinenixError } from '../core/errors.ts';
 import { EXIT } from '../core/exit-codes.ts';
+import { isFile, isFolder } from '../core/path-kind.ts';
 import { nearestName } from '../core/suggest.ts';
-import { isFile, isFolder, namesIn } from './files.ts';
+import { namesIn } from './files.ts';
 
 const SHARED = '@shared';
 const FLOW_FILE = /\.(?:md|json)$/i;

@@ -66,11 +66,11 @@ function readStatus(raw: ValueMap): StepStatus {
   return looksFailed ? 'failed' : ((status ?? 'success') as StepStatus);
 }
 
-export function readErrorType(value: unknown): ErrorType {
+function readErrorType(value: unknown): ErrorType {
   return textField(value)?.toLowerCase().startsWith('business') ? 'Business' : 'Technical';
 }
 
-export function readFailure(raw: ValueMap): FailureFacts {
+function readFailure(raw: ValueMap): FailureFacts {
   return {
     exception: textField(raw.exception) ?? 'Error',
     root_cause: textField(raw.root_cause) ?? 'Unknown: the worker recorded no cause.',

@@ -103,7 +103,7 @@ export interface FailureDetails {
   error_screenshot_path: string | null;
 }
 
-/** A finished run, without its steps. */
+/** A finished run. The final log is this and its `step_results`. */
 export interface RunSummary extends RunHeader {
   end_time: string;
   /** True for a successful run only. */
@@ -118,11 +118,6 @@ export interface RunSummary extends RunHeader {
   report_md: string;
   /** Steps that ran but could not be written down. */
   missing_steps?: number;
-}
-
-/** The final log. */
-export interface RunLog extends RunSummary {
-  step_results: StepRecord[];
 }
 
 /** Part of a run on its way to a Hub: the steps that the Hub has not acknowledged yet. */

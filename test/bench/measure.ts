@@ -38,7 +38,7 @@ export async function timeProcess(command, args, { cwd, env, stdoutFile } = {}) 
   return result;
 }
 
-export function median(numbers) {
+function median(numbers) {
   return numbers.toSorted((a, b) => a - b)[Math.floor(numbers.length / 2)];
 }
 

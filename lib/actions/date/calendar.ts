@@ -1,4 +1,5 @@
 import { KinenixError } from '../../core/errors.ts';
+import { DAY_MS } from '../../core/time.ts';
 
 /**
  * A date and time as a calendar and a wall clock show them. They are kept in the UTC fields of
@@ -13,7 +14,6 @@ export interface Moment {
 export type Snap = `${'start' | 'end'}_of_${'week' | 'month' | 'year'}`;
 
 export const MINUTE_MS = 60_000;
-export const DAY_MS = 86_400_000;
 export const BUDDHIST_ERA_YEARS = 543;
 
 export const MONTHS =

@@ -1,3 +1,4 @@
+import { UTC_OFFSET } from '../../core/time.ts';
 import { cached } from '../../expr/cached.ts';
 import { invalidDate, MONTHS, WEEKDAYS } from './calendar.ts';
 import { invalidPattern, splitPattern, type Token } from './pattern.ts';
@@ -18,10 +19,9 @@ export const MONTH_NUMBERS = numberNames([
 ]).set('sept', 9);
 export const WEEKDAY_NUMBERS = numberNames([WEEKDAYS, WEEKDAYS.map((day) => day.slice(0, 3))]);
 
-const OFFSET = String.raw`Z|[-+](?:[01]\d|2[0-3])(?::?[0-5]\d)?`;
 const ISO = new RegExp(
   String.raw`^(?<Y>\d{4})(?<dash>-?)(?<m>\d\d)\k<dash>(?<d>\d\d)` +
-    String.raw`(?:[T ](?<H>\d\d):?(?<M>\d\d)(?::?(?<S>\d\d)(?:[.,](?<f>\d+))?)? ?(?<z>${OFFSET})?)?$`,
+    String.raw`(?:[T ](?<H>\d\d):?(?<M>\d\d)(?::?(?<S>\d\d)(?:[.,](?<f>\d+))?)? ?(?<z>${UTC_OFFSET})?)?$`,
   'i',
 );
 
@@ -50,8 +50,8 @@ const READERS: Record<string, Reader> = {
   M: { field: 'M', shape: 2 },
   S: { field: 'S', shape: 2 },
   f: { field: 'f', shape: String.raw`\d{1,9}` },
-  z: { field: 'z', shape: OFFSET },
-  ':z': { field: 'z', shape: OFFSET },
+  z: { field: 'z', shape: UTC_OFFSET },
+  ':z': { field: 'z', shape: UTC_OFFSET },
 };
 
 const expressionOf = cached(compile);

@@ -1,10 +1,10 @@
+import { DAY_MS } from '../../core/time.ts';
 import { maskReader } from './digit-mask.ts';
 import type { Cell } from './grid.ts';
 
 /** Turns a cell's stored number into what it stands for. */
 export type NumberReader = (stored: number) => Cell;
 
-const DAY_MS = 86_400_000;
 const DAY_0_MS = { 1900: Date.UTC(1899, 11, 30), 1904: Date.UTC(1904, 0, 1) };
 const YEAR_10000_MS = Date.UTC(10_000, 0, 1);
 

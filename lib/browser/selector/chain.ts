@@ -54,7 +54,7 @@ export function splitChain(parts: readonly TextPart[]): Chain {
   return { links, fill };
 }
 
-export function isQuote(character: string): boolean {
+function isQuote(character: string): boolean {
   return character === '"' || character === "'";
 }
 

@@ -1,6 +1,6 @@
-import { csvCell, escapeFormula } from '../../core/csv.ts';
 import { parseJson } from '../../core/json.ts';
 import type { Value } from '../../core/value.ts';
+import { csvLineWriter } from '../../hub/query/csv-lines.ts';
 import type { Cell } from '../../hub/query/source.ts';
 import { safeText } from './screen.ts';
 
@@ -40,22 +40,7 @@ export function jsonFormat(columns: string[], expand: boolean): Format {
 }
 
 export function csvFormat(columns: string[], raw: boolean): Format {
-  function field(cell: Cell): string {
-    if (typeof cell !== 'string') return String(cell ?? '');
-    return csvCell(raw ? cell : escapeFormula(cell));
-  }
-
-  const fields: string[] = [];
-  let cellsAbove: Cell[] = [];
-  function line(cells: Cell[]): string {
-    // Most cells repeat the one above, and comparing costs less than escaping.
-    for (let index = 0; index < cells.length; index++) {
-      if (cells[index] !== cellsAbove[index]) fields[index] = field(cells[index] ?? null);
-    }
-    cellsAbove = cells;
-    // Readers skip a blank line, which would lose the row.
-    return `${fields.join(',') || '""'}\n`;
-  }
+  const line = csvLineWriter(raw);
   return { start: line(columns), rows: (rows) => rows.map(line).join('') };
 }
 

@@ -3,6 +3,7 @@ import { EXIT } from '../../core/exit-codes.ts';
 import { localTimestamp } from '../../core/time.ts';
 import { counted } from '../../core/words.ts';
 import { exitCodeFor, type Finding, isError } from '../../flow/findings.ts';
+import { beforeFirstStep, outsideFailure } from '../../records/outside-failure.ts';
 import type { RunHeader, StepRecord } from '../../records/types.ts';
 
 /** Sums up why a flow was refused, at the place of its first error. */
@@ -23,16 +24,9 @@ export function invalidFlow(findings: readonly Finding[]): KinenixError {
 export function refusalRecord(header: RunHeader, exception: string, problem: Problem): StepRecord {
   return {
     seq: 1,
-    section: 'steps',
-    step_id: 'start',
-    step_name: 'Start',
-    action: '',
+    ...beforeFirstStep(header),
     file: problem.place?.file ?? null,
     line: problem.place?.line ?? null,
-    path: `${header.flow_name} > Start`,
-    subflow: null,
-    loop: null,
-    start_time: header.start_time,
     status: 'failed',
     end_time: localTimestamp(),
     duration_seconds: 0,
@@ -40,16 +34,10 @@ export function refusalRecord(header: RunHeader, exception: string, problem: Pro
     output: null,
     error_type: 'Technical',
     error_message: problem.message,
-    failure: {
+    failure: outsideFailure({
       exception,
       root_cause: problem.rootCause ?? problem.message,
       suggested_fix: problem.fix ?? '',
-      screenshot: null,
-      page_url: null,
-      page_title: null,
-      handled: 'stopped',
-      from_subflow: false,
-      from_sub_step: false,
-    },
+    }),
   };
 }

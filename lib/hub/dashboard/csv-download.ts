@@ -1,8 +1,8 @@
 import { once } from 'node:events';
 import type { ServerResponse } from 'node:http';
-import { csvCell, escapeFormula } from '../../core/csv.ts';
+import { csvLineWriter } from '../query/csv-lines.ts';
 import { readQuery } from '../query/read-query.ts';
-import type { Cell, QuerySource } from '../query/source.ts';
+import type { QuerySource } from '../query/source.ts';
 
 /** Without it, Excel reads Thai text in the machine's own code page. */
 const BYTE_ORDER_MARK = '\uFEFF';
@@ -20,6 +20,7 @@ export async function downloadCsv(
   async function write(text: string): Promise<void> {
     if (!response.write(text)) await once(response, 'drain', { signal: left });
   }
+  const csvLine = csvLineWriter(false);
   response.setTimeout(STALLED_MS, () => response.destroy());
   await source.query(readQuery({ sql, limit: 'all', timeout_seconds: WORK_SECONDS }), {
     start({ columns }) {
@@ -32,9 +33,4 @@ export async function downloadCsv(
     rows: (rows) => write(rows.map(csvLine).join('')),
   });
   response.end();
-}
-
-/** Readers skip a blank line, so a row of one empty cell is quoted. */
-function csvLine(cells: Cell[]): string {
-  return `${cells.map((cell) => csvCell(escapeFormula(String(cell ?? '')))).join(',') || '""'}\n`;
 }

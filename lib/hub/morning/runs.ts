@@ -21,7 +21,7 @@ export const RUN_COLUMNS = `
   r.items_total, r.items_done, r.items_failed, r.failure_count`;
 
 /** How a run went, for counting: a success with failures on the way is no clean run. */
-export const OUTCOMES = {
+const OUTCOMES = {
   clean: 'clean',
   flawed: 'succeeded with failures',
   failed: 'failed',
