@@ -1,4 +1,5 @@
 // Runs each *.bench.ts beside this file, one at a time, and prints their rows as one table.
+import { execFileSync } from 'node:child_process';
 import { globSync, mkdtempSync, rmSync } from 'node:fs';
 import { cpus, machine, tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -17,7 +18,11 @@ console.log(`${cpus().length} cores, ${machine()}, Node.js ${process.version}\n`
 console.log('| Work | Kinenix | Against | Its figure | Ratio | Goal, at most |');
 console.log('| --- | --- | --- | --- | --- | --- |');
 try {
-  for (const file of files) await import(`./${file}`);
+  // A process that has grown is slow to start others, which would blur the shortest timings.
+  for (const file of files) {
+    const args = [...process.execArgv, join(import.meta.dirname, file)];
+    execFileSync(process.execPath, args, { stdio: 'inherit' });
+  }
 } finally {
   rmSync(scratch, { recursive: true, force: true });
 }
