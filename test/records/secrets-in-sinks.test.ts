@@ -128,6 +128,20 @@ test('a flow that is refused shows no secret from its source lines', async () =>
   assert.not.match(run.stdout + run.stderr + JSON.stringify(run.log), 'planted');
 });
 
+test('nor text that might be typed as a password, nor a secret whose colon is missing', async () => {
+  const lines = [
+    '- text: planted-1 ${',
+    '- **txet:** planted-2',
+    '- text: "planted-3"',
+    '- text planted-4',
+    '- **password** planted-5',
+  ];
+  const run = await runFlow(`# Login\n### Type (web.type)\n- selector: p\n${lines.join('\n')}\n`);
+  assert.is(run.code, 4);
+  for (const line of [4, 5, 6, 7, 8]) assert.match(run.stderr, `flow.md:${line}`);
+  assert.not.match(run.stdout + run.stderr + JSON.stringify(run.log), 'planted');
+});
+
 test('what a form puts in the address stays out of the page URL, and a switch is no secret', async () => {
   const form = '<form><input id="p" name="q" type="password"><input id="c" name="c"><button>';
   const run = await runFlow(

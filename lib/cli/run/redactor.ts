@@ -6,6 +6,7 @@ import { hubSecrets } from '../../hub/credentials.ts';
 import { Redactor } from '../../records/redaction/redactor.ts';
 
 const KEY_AND_VALUE = /^[-*+][\s*`]{1,16}([^:*`]{1,64})[\s*`]{0,16}:(?:\*\*)?\s*(.+)/;
+const WITHOUT_COLON = /^[-*+][\s*`]{1,16}(\w{1,64})[\s*`=]{1,16}([^\s*`:].*)/;
 const LONE_PLACEHOLDER = /^`?\$\{[^}]*\}`?$/;
 const SECRET_WORDS = ['password', 'secret', 'token', 'authorization'];
 
@@ -24,16 +25,22 @@ export function createRedactor(checked: CheckedBundle, variables: ValueMap): Red
     redactor.learnSecret([bundle.env[name] ?? null, bundle.dotenv[name] ?? null]);
   }
   redactor.learnSecret(hubSecrets());
-  for (const { place } of findings) learnFromLine(place?.source ?? '', redactor);
+  for (const { place } of findings) {
+    for (const form of [KEY_AND_VALUE, WITHOUT_COLON]) {
+      const [, key, value] = form.exec(place?.source?.trim() ?? '') ?? [];
+      if (key && value) learnFromLine(key, value, redactor);
+    }
+  }
   return redactor;
 }
 
 /** A finding quotes its line, whole or in part, and a misspelt `pasword` is a likely finding. */
-function learnFromLine(line: string, redactor: Redactor): void {
-  const [, key, value] = KEY_AND_VALUE.exec(line.trim()) ?? [];
-  if (!key || !value || LONE_PLACEHOLDER.test(value)) return;
+function learnFromLine(key: string, value: string, redactor: Redactor): void {
+  if (LONE_PLACEHOLDER.test(value)) return;
   const meant = key.replace(/[a-z]+/gi, (word) => nearestName(word, SECRET_WORDS) ?? word);
-  if (!redactor.hidesField(key) && !redactor.hidesField(meant)) return;
+  // Only the page could tell whether typed text is a password.
+  const mayBeTyped = nearestName(key.trim(), ['text']) !== undefined;
+  if (!mayBeTyped && !redactor.hidesField(key) && !redactor.hidesField(meant)) return;
   redactor.learnSecret([value, value.replace(/^[`"']|[`"']$/g, '')]);
 }
 
