@@ -12,8 +12,8 @@ export const CHECKS = {
     for (const { runId, witness, wasKilled, worker } of fleet.runs) {
       const found = records.get(witness.runId ?? runId) ?? [];
       records.delete(runId);
-      const diedBeforeAnyWork = wasKilled && witness.heard.length === 0;
-      if (found.length === 0 && diedBeforeAnyWork) continue;
+      const diedUnannounced = wasKilled && !runId && witness.heard.length === 0;
+      if (found.length === 0 && diedUnannounced) continue;
       if (found.length !== 1) yield `${runId} on ${worker.name} has ${found.length} records`;
       else if (found[0].worker_id !== worker.name) yield `${runId} is under another worker`;
     }

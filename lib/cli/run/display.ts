@@ -36,16 +36,18 @@ export class RunDisplay implements StepSink {
   readonly #isLive: boolean;
   readonly #progress = new Progress();
   readonly #warned = new Set<string>();
-  readonly #timer: NodeJS.Timeout | undefined;
+  #timer: NodeJS.Timeout | undefined;
 
   constructor(header: RunHeader, options: DisplayOptions) {
     this.#header = header;
     this.#options = options;
     this.#showsSteps = !options.quiet && !options.json;
     this.#isLive = this.#showsSteps && !!process.stdout.isTTY && process.env.TERM !== 'dumb';
-    if (!this.#showsSteps) return;
+  }
 
-    process.stdout.write(`Run ${header.run_id}\n`);
+  start(): void {
+    if (!this.#showsSteps) return;
+    process.stdout.write(`Run ${this.#header.run_id}\n`);
     const everyMs = this.#isLive ? REDRAW_MS : PIPED_PROGRESS_MS;
     this.#timer = setInterval(() => this.#showProgress(), everyMs).unref();
   }

@@ -49,6 +49,8 @@ export async function runBundle(path: string, options: RunOptions): Promise<Exit
     keepLogsMs: durationMs(bundle.config.keep_logs),
     warn: (problem) => display.interject(() => print(problem)),
   });
+  // Only now, so that every run id which was shown is on record, whatever kills the run.
+  display.start();
   const tally = new RunTally();
   const recorders: StepSink[] = [
     recording,
