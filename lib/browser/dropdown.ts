@@ -4,7 +4,7 @@ import { pressAimed } from './mouse.ts';
 import type { OptionWanted } from './page-api.ts';
 import { fixedSelector } from './selector/parse.ts';
 import type { Target } from './selector/types.ts';
-import { briefly, settle, withInput } from './settle.ts';
+import { afterRequests, briefly, settle, withInput } from './settle.ts';
 import { answered, renewed, type WebStep } from './step.ts';
 import { typeText } from './typing.ts';
 import { attempt, perform, type Spot, waitUntil, withOutcome } from './wait.ts';
@@ -54,7 +54,8 @@ export async function choose(
   const pressed = await waitUntil(choosing, page, async (round) => {
     return pressAimed(choosing, await attempt(choosing, page, 'aimAtOption', { round, wanted }));
   });
-  await requireTaken(briefly(step), target, pressed);
+  // Some pages show the value only once their server has agreed.
+  await requireTaken(briefly(await afterRequests(step)), target, pressed);
 }
 
 /** A selector that applies in the same frame as the target. */

@@ -11,6 +11,7 @@ const REFUSALS: readonly Refusal['kind'][] = [
   'badValue',
   'setBack',
   'manyOptions',
+  'virtualRows',
 ];
 const MOST_OPTIONS_SHOWN = 30;
 
@@ -130,6 +131,12 @@ export function explainObstacle(obstacle: Obstacle, circumstances: Circumstances
       return new KinenixError('ClickUnconfirmed', `cannot tell whether ${shown} got the click`, {
         rootCause: `The pointer reached ${obstacle.element}, but the page hid the press from Kinenix.`,
         fix: 'Use web.press with the key Enter on it, or on_error: ignore and check the result.',
+        retryable: false,
+      });
+    case 'virtualRows':
+      return new KinenixError('RowsNotInPage', `only some rows of ${shown} are in the page`, {
+        rootCause: `${obstacle.element} makes its rows as it scrolls, so reading it would leave some out.`,
+        fix: "Use the site's export with web.download, or its data with http.request; or narrow the search or the page size until all rows show.",
         retryable: false,
       });
     case 'badSelector':

@@ -18,7 +18,7 @@ export type Obstacle =
 /** An obstacle that no waiting will clear. */
 export type Refusal =
   | { kind: 'badSelector'; fault: string }
-  | { kind: 'unconfirmed' | 'setBack'; element: string }
+  | { kind: 'unconfirmed' | 'setBack' | 'virtualRows'; element: string }
   | { kind: 'wrongElement'; element: string; expected: string }
   | { kind: 'badValue'; element: string; example: string }
   | { kind: 'manyOptions'; wanted: string; options: string[] };
@@ -66,8 +66,10 @@ export interface Jobs {
 
   isChecked(): boolean;
   focus(): null;
-  /** Focuses a field and selects its text, or sets a field such as a date, which takes no keys. */
-  beginTyping(text: string): { isPassword: boolean; needsKeys: boolean; held: string };
+  /** Focuses a field and selects its text. With no text in it, the call is compiled only once. */
+  beginTyping(): { isPassword: boolean; needsKeys: boolean; held: string };
+  /** For a field such as a date, which takes no keys. */
+  setValue(value: string): null;
   /** Also remembers the control, whose list `aimAtOption` looks in. */
   dropdownState(): 'native' | 'open' | 'closed';
   selectOption(wanted: OptionWanted): null;

@@ -14,10 +14,12 @@ import {
   keepTrying,
   orFail,
   type Tried,
+  unlessTimeUp,
   withOutcome,
 } from './wait.ts';
 
 export interface Paging {
+  target: Target;
   /** Reads what the page shows now. */
   read(step: WebStep): Promise<Tried<Grid>>;
   next: Target;
@@ -93,7 +95,7 @@ async function awaitNextPage(
     const isStale = 'done' in read && (!read.done.rows[0] || isSame(read.done.rows, shown.rows));
     return isStale ? withOutcome(read, { obstacle: { kind: 'missing' } }) : read;
   });
-  return 'done' in tried ? tried.done : undefined;
+  return unlessTimeUp(step, paging.target, tried);
 }
 
 function didNotTurn({ deadline }: WebStep, next: Target, pageNumber: number): KinenixError {

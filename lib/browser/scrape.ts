@@ -8,7 +8,7 @@ import { applyRules, type RowRules } from './row-rules.ts';
 import { parseField } from './selector/field.ts';
 import type { Target } from './selector/types.ts';
 import { renewed, type WebStep } from './step.ts';
-import { attempt, keepTrying, orFail, type Tried, withOutcome } from './wait.ts';
+import { attempt, keepTrying, orFail, type Tried, unlessTimeUp, withOutcome } from './wait.ts';
 
 /** With no min_rows an empty result is a real answer, so rows get only this long to show. */
 const FIRST_ROW_MS = 2000;
@@ -84,7 +84,7 @@ async function readRows(
 
   const inputsBefore = tab.inputs;
   try {
-    const pages = await readAllPages(step, first, { read, next, maxPages });
+    const pages = await readAllPages(step, first, { target, read, next, maxPages });
     step.context.note({ pages: pages.length });
     return finish(pages);
   } catch (error) {
@@ -101,7 +101,7 @@ async function readFirstPage(step: WebStep, scrape: Scrape, read: Reader): Promi
 
   const waiting =
     rules.minRows > 0 ? step : renewed(step, Math.min(FIRST_ROW_MS, step.deadline.timeoutMs));
-  await keepTrying(waiting, async () => {
+  const last = await keepTrying<Grid>(waiting, async () => {
     const tried = await read(waiting);
     if (!('done' in tried)) return tried;
     grid = tried.done;
@@ -109,5 +109,5 @@ async function readFirstPage(step: WebStep, scrape: Scrape, read: Reader): Promi
       ? tried
       : withOutcome(tried, { obstacle: { kind: 'missing' } });
   });
-  return grid;
+  return (await unlessTimeUp(step, target, last)) ?? grid;
 }

@@ -22,15 +22,15 @@ export async function typeText(first: WebStep, target: Target, text: string): Pr
 }
 
 async function tryTyping(step: WebStep, target: Target, text: string): Promise<Tried<null>> {
-  const begun = await attempt(step, target, 'beginTyping', text);
+  const begun = await attempt(step, target, 'beginTyping');
   if (!('done' in begun)) return begun;
   const { frame, done: field } = begun;
   if (field.isPassword) step.context.hideSecret(text);
+  if (!field.needsKeys) {
+    return withInput(step, frame, () => attempt(step, target, 'setValue', text.trim()));
+  }
 
-  const typed = await withInput(step, frame, async () => {
-    return field.needsKeys ? answered(step, sendText(step, frame, text)) : undefined;
-  });
-  if (!typed) return withOutcome(begun, { done: null });
+  const typed = await withInput(step, frame, () => answered(step, sendText(step, frame, text)));
   if (!typed.arrived) {
     return withOutcome(begun, { obstacle: { kind: 'unfocusable', element: 'The field' } });
   }

@@ -92,6 +92,16 @@ export async function orFail<Result>(
   });
 }
 
+/** For a wait that may run out of time, but must not pass over a refusal. */
+export async function unlessTimeUp<Result>(
+  step: WebStep,
+  target: Target,
+  tried: Tried<Result>,
+): Promise<Result | undefined> {
+  if ('obstacle' in tried && !isFinal(tried.obstacle)) return undefined;
+  return (await orFail(step, target, tried)).done;
+}
+
 export async function waitUntil<Result>(
   step: WebStep,
   target: Target,

@@ -55,24 +55,27 @@ export function controlIn(element: Element, css: string): Element {
   return inside.length === 1 && inside[0] ? inside[0] : control;
 }
 
-export function beginTyping(element: Element, text: string): JobResult<'beginTyping'> {
+export function beginTyping(element: Element): JobResult<'beginTyping'> {
+  const { field, type } = focusField(element);
+  const needsKeys = TAKES_KEYS.test(type);
+  if (needsKeys) selectAll(field);
+  listenForTyping();
+  typing = needsKeys ? { field, outcome: Promise.withResolvers(), state: 'awaited' } : undefined;
+  return { isPassword: type === 'password', needsKeys, held: shownText(field) };
+}
+
+function focusField(element: Element): { field: Element; type: string } {
   const isEditor = element instanceof HTMLElement && element.isContentEditable;
   const field = isEditor ? element : controlIn(element, 'input:not([type=hidden]), textarea');
   const type = field instanceof HTMLInputElement ? field.type : 'text';
-  const example = VALUE_EXAMPLES[type];
   const isField = field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement;
-  if (!(isField || isEditor) || !(example || TAKES_KEYS.test(type))) {
+  if (!(isField || isEditor) || !(type in VALUE_EXAMPLES || TAKES_KEYS.test(type))) {
     throw wrongElement(field, 'a text field');
   }
   requireEnabled(field);
   if (field.matches('[readonly], [aria-readonly=true]')) throw hindered('readOnly', field);
-
   focus(field);
-  if (example) setValue(field as HTMLInputElement, text.trim(), example);
-  else selectAll(field);
-  listenForTyping();
-  typing = example ? undefined : { field, outcome: Promise.withResolvers(), state: 'awaited' };
-  return { isPassword: type === 'password', needsKeys: !example, held: shownText(field) };
+  return { field, type };
 }
 
 function selectAll(field: Element): void {
@@ -109,11 +112,16 @@ export function focus(element: Element): void {
   if (!focused || !encloses(host, focused)) throw hindered('unfocusable', element);
 }
 
-function setValue(input: HTMLInputElement, value: string, example: string): void {
+export function setValue(element: Element, value: string): null {
+  const { field, type } = focusField(element);
+  const example = VALUE_EXAMPLES[type];
+  // The page has made it a text field since, so typing must begin again.
+  if (!example) throw hindered('unfocusable', field);
+  const input = field as HTMLInputElement;
   const before = input.value;
   input.value = value;
   // The browser empties a date that it cannot read, and replaces a bad colour or range.
-  const isReplaced = /color|range/.test(input.type) && input.value !== value.toLowerCase();
+  const isReplaced = /color|range/.test(type) && input.value !== value.toLowerCase();
   if (isReplaced || (input.value === '' && value !== '')) {
     input.value = before;
     throw new Hindered({ kind: 'badValue', element: describe(input), example });
@@ -121,6 +129,7 @@ function setValue(input: HTMLInputElement, value: string, example: string): void
   const given = input.value;
   announceChange(input);
   if (input.value !== given) throw hindered('setBack', input);
+  return null;
 }
 
 export function announceChange(control: Element): void {

@@ -3,12 +3,19 @@ import { checkSteps, find } from './query.ts';
 import { isDisabled, isRendered, pick, wrongElement } from './state.ts';
 import { shownText } from './text.ts';
 import { lineage } from './tree.ts';
+import { requireAllRows } from './virtual-rows.ts';
 
 const DISABLED_CLASS = /(?:^|[\s_-])disabled(?:\s|$)/i;
 
-export function readList(items: Iterable<Element>, fields: ListField[]): Grid['rows'] {
+export async function readList(
+  matches: Iterable<Element>,
+  fields: ListField[],
+): Promise<Grid['rows']> {
   for (const { steps } of fields) checkSteps(steps);
-  return [...items].filter(isRendered).map((item) => fields.map((each) => readField(item, each)));
+  const items = [...matches].filter(isRendered);
+  const rows = items.map((item) => fields.map((each) => readField(item, each)));
+  await requireAllRows(items);
+  return rows;
 }
 
 function readField(item: Element, { steps, attribute }: ListField): string | null {

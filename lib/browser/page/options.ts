@@ -9,15 +9,25 @@ import {
   wrongElement,
 } from './state.ts';
 import { normalize, shownText } from './text.ts';
-import { descendants, referencedBy } from './tree.ts';
+import { descendants, lineage, referencedBy } from './tree.ts';
 
 const ARIA_OPTION = '[role=option], [role^=menuitem], [role=treeitem]';
 const COMBOBOX = '[role=combobox], [aria-haspopup], [aria-expanded]';
 
+interface Choice {
+  control: Element;
+  option: Element;
+  name: string;
+  /** For a combobox that this choice should change: the option's first line. */
+  expectedText?: string | undefined;
+}
+
 let dropdown: Element | undefined;
 /** Those that showed before the dropdown was opened, and so are likely another list's. */
 let earlierOptions = new Set<Element>();
-let lastChoice: { control: Element; option: Element; name: string } | undefined;
+/** What the closed dropdown showed. */
+let earlierFace: string | undefined;
+let lastChoice: Choice | undefined;
 
 function nameOf(option: Element): string {
   if (option instanceof HTMLOptionElement) return normalize(option.label);
@@ -95,6 +105,7 @@ export function dropdownState(element: Element): JobResult<'dropdownState'> {
   dropdown = element;
   const isOpen = control.matches('[aria-expanded=true]') || element.matches('[role=listbox]');
   earlierOptions = new Set(isOpen ? [] : descendants(document, ARIA_OPTION).filter(isVisible));
+  earlierFace = isOpen ? undefined : faceOf(element);
   return isOpen ? 'open' : 'closed';
 }
 
@@ -111,7 +122,11 @@ export function findAriaOption(wanted: OptionWanted): Element {
     .filter(isVisible)
     .sort((a, b) => Number(earlierOptions.has(a)) - Number(earlierOptions.has(b)));
   const option = matchOption(options, wanted);
-  lastChoice = { control: element, option, name: nameOf(option) };
+  // A menu shows no value, and the option that is chosen already changes none.
+  const isNewValue =
+    control.matches('[role=combobox]') && option.matches('[role=option]:not([aria-selected=true])');
+  const expectedText = isNewValue ? shownText(option).split('\n')[0] : undefined;
+  lastChoice = { control: element, option, name: nameOf(option), expectedText };
   return option;
 }
 
@@ -122,9 +137,24 @@ export function optionTaken(): null {
   const taken =
     control instanceof HTMLSelectElement
       ? !control.isConnected || normalize(shownText(control)) === name
-      : !isVisible(option) ||
+      : (!isVisible(option) && !leftNoTrace(lastChoice)) ||
         option.matches('[aria-selected=true], [aria-checked=true]') ||
         (!control.contains(option) && normalize(shownText(control)).includes(name));
   if (!taken) throw new Hindered({ kind: 'notChosen', element: describe(option) });
   return null;
+}
+
+/** An empty search field has the chosen value beside it. */
+function faceOf(control: Element): string | undefined {
+  return lineage(control)
+    .map(shownText)
+    .find((text) => text !== '');
+}
+
+/** The value may show in short, or as a row that was added elsewhere; either is a trace. */
+function leftNoTrace({ control, expectedText }: Choice): boolean {
+  if (!expectedText || !isVisible(control)) return false;
+  const face = faceOf(control);
+  if (face !== earlierFace) return false;
+  return !normalize(`${face} ${shownText(document.body)}`).includes(normalize(expectedText));
 }

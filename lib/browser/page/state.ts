@@ -22,7 +22,8 @@ type PlainKind =
   | 'outOfView'
   | 'unfocusable'
   | 'unconfirmed'
-  | 'setBack';
+  | 'setBack'
+  | 'virtualRows';
 
 export function hindered(kind: PlainKind, element: Element): Hindered {
   return new Hindered({ kind, element: describe(element) });

@@ -3,6 +3,7 @@ import { rowsWithOtherHalf } from './split-table.ts';
 import { isRendered, wrongElement } from './state.ts';
 import { normalize, shownText } from './text.ts';
 import { closest, descendants } from './tree.ts';
+import { requireAllRows } from './virtual-rows.ts';
 
 const TABLE = 'table, [role=table], [role=grid], [role=treegrid]';
 const ARIA_CELL = '[role=cell], [role=gridcell], [role=columnheader], [role=rowheader]';
@@ -16,7 +17,7 @@ interface Line {
   cells: (Element | undefined)[];
 }
 
-export function readTable(element: Element): Grid {
+export async function readTable(element: Element): Promise<Grid> {
   const table = element.matches(TABLE) ? element : tableAt(element);
   const lines = spread(rowsOf(table));
   const headerCount = countHeaderLines(lines);
@@ -32,6 +33,7 @@ export function readTable(element: Element): Grid {
     .map(({ cells }) => columns.map((index) => cellText(cells[index])))
     .filter((texts) => texts.some((text) => text !== ''))
     .filter((texts) => !texts.every((text, index) => text === headers[index]));
+  await requireAllRows(body.map(({ row }) => row));
   return { headers, rows };
 }
 
