@@ -71,6 +71,8 @@ export function chromiumFlags(profile: string, headless: boolean): string[] {
     `--window-size=${WINDOW.width},${WINDOW.height}`,
     '--disable-dev-shm-usage',
     `--disable-features=${UNWANTED_FEATURES.join()}`,
+    // One process fewer to start. On Linux that one has no sandbox of its own to lose.
+    '--enable-features=NetworkServiceInProcess2',
     ...CONTACT_NOTHING,
     ...ASK_NOTHING,
     ...NEVER_SLOW_DOWN,

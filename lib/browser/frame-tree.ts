@@ -86,6 +86,9 @@ export class FrameTree {
       // A load that was stopped half-way reports no stages, and goes no further.
       frame.stages.add('DOMContentLoaded').add('load');
     });
+    channel.on('Runtime.bindingCalled', ({ payload }) => {
+      this.lastUsed?.onReport?.(JSON.parse(payload));
+    });
     channel.on('Page.frameDetached', ({ frameId, reason }) => {
       if (reason === 'remove') this.#remove(frameOf(frameId));
     });

@@ -1,5 +1,5 @@
 import { type Channel, isRefusal } from './channel.ts';
-import { PAGE_GLOBAL, type PageApi } from './page-api.ts';
+import { PAGE_GLOBAL, type PageApi, REPORT_GLOBAL, type Reports } from './page-api.ts';
 
 export const WORLD_NAME = 'kinenix';
 
@@ -26,6 +26,8 @@ export class Frame {
   response: { status: number | null; error?: string } = { status: null };
   /** Set while it shows Chromium's error page for this address. */
   unreachableUrl: string | undefined;
+  /** Set by the input that is on its way. */
+  onReport: ((reports: Reports) => void) | undefined;
   readonly #pageScript: string;
   #scriptId: string | undefined;
 
@@ -45,6 +47,11 @@ export class Frame {
 
   hasReached(stage: LoadStage): boolean {
     return !this.navigation && this.stages.has(stage);
+  }
+
+  /** False when the document that answered the last call has gone. */
+  get holdsSameDocument(): boolean {
+    return this.#scriptId !== undefined;
   }
 
   async call<Method extends keyof PageApi>(
@@ -98,6 +105,10 @@ export class Frame {
     const { executionContextId: contextId } = await this.channel.send('Page.createIsolatedWorld', {
       frameId: this.id,
       worldName: WORLD_NAME,
+    });
+    this.channel.post('Runtime.addBinding', {
+      name: REPORT_GLOBAL,
+      executionContextName: WORLD_NAME,
     });
     // Chromium runs the script by itself only once a document has a script of its own.
     const isThere = `Object.hasOwn(globalThis, '${PAGE_GLOBAL}') && ${PAGE_GLOBAL}`;

@@ -56,9 +56,15 @@ async function inTab(step: WebStep, spot: Spot, inner: Point): Promise<Tried<Poi
 }
 
 async function press(step: WebStep, { frame }: Spot, point: Point): Promise<Outcome<null>> {
+  if (!frame.holdsSameDocument) return { obstacle: { kind: 'navigating' } };
   const { channel } = step.tab;
   const { activations } = frame;
   const button = { ...point, button: 'left', clickCount: 1 } as const;
+
+  let outcome: Outcome<null> | undefined;
+  frame.onReport = ({ pressed }) => {
+    outcome ??= pressed;
+  };
 
   async function sendEvents(): Promise<void> {
     await Promise.all([
@@ -71,10 +77,9 @@ async function press(step: WebStep, { frame }: Spot, point: Point): Promise<Outc
     if (isClosing) await until(briefly(step), () => frame.removed);
   }
 
-  const calls = Promise.all([unlessGone(frame.call('pressOutcome')), sendEvents()]);
-  const results = await unlessClosed(step, answered(step, calls));
-  if (results?.[0]) return results[0];
-  if (!results || frame.removed) return { done: null };
+  await unlessClosed(step, answered(step, sendEvents()));
+  if (outcome) return outcome;
+  if (step.tab.wasClosed || frame.removed) return { done: null };
   // On a busy machine, a link can take the document away before it has told of the press.
   if (frame.activations > activations) return { done: null };
   // It may have landed, so it is not sent again; it may not have, so it is no success.

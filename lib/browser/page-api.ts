@@ -91,6 +91,12 @@ export interface Typed {
   maxLength: number;
 }
 
+/** What the script tells of an input without being asked, which saves a call for each. */
+export interface Reports {
+  pressed?: Outcome<null>;
+  typed?: Typed;
+}
+
 export interface PageApi {
   attempt(job: JobName, steps: SelectorStep[], argument: unknown): Promise<Attempt<unknown>>;
   /** The element or iframe that the last attempt chose. */
@@ -103,12 +109,10 @@ export interface PageApi {
   nearby(steps: SelectorStep[]): string[];
   /** From a point in the chosen iframe to the same point in this document. */
   pointFromFrame(point: Point): Outcome<Point>;
-  pressOutcome(): Promise<Outcome<null>>;
-  /** Whether the page has asked for its own window to be closed. */
+  /** Reports a press that was not seen. True when the page has asked for its window to be closed. */
   endPress(): boolean;
-  /** Resolves once the page has dealt with the text, or else at `endTyping`. */
-  typingOutcome(): Promise<Typed>;
-  endTyping(): void;
+  /** For text that brought no report. */
+  endTyping(): Typed;
   /** Whether the option last pressed or selected was taken. */
   optionTaken(): Outcome<null>;
   scrollBy(distance: Point): Promise<void>;
@@ -116,3 +120,5 @@ export interface PageApi {
 
 /** The page script's name in its isolated world. */
 export const PAGE_GLOBAL = 'kinenix';
+/** The function there that carries its reports. */
+export const REPORT_GLOBAL = 'kinenixReport';

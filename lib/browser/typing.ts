@@ -1,6 +1,6 @@
 import { KinenixError } from '../core/errors.ts';
 import { counted } from '../core/words.ts';
-import type { Frame } from './frame.ts';
+import { DocumentGone, type Frame } from './frame.ts';
 import { keepsPassword, keepsText } from './kept-text.ts';
 import { sendKeys } from './keyboard.ts';
 import { parseChord } from './keys.ts';
@@ -10,7 +10,8 @@ import { afterRequests, withInput } from './settle.ts';
 import { answered, type WebStep } from './step.ts';
 import { attempt, type Tried, waitUntil, withOutcome } from './wait.ts';
 
-const REMINDER_MS = 20;
+/** Text that the page never hears of brings no report. */
+const REPORT_MS = 20;
 
 /** Replaces what a field holds, and checks that it kept all of the text. */
 export async function typeText(first: WebStep, target: Target, text: string): Promise<void> {
@@ -30,6 +31,7 @@ async function tryTyping(step: WebStep, target: Target, text: string): Promise<T
     return withInput(step, frame, () => attempt(step, target, 'setValue', text.trim()));
   }
 
+  if (!frame.holdsSameDocument) return withOutcome(begun, { obstacle: { kind: 'navigating' } });
   const typed = await withInput(step, frame, () => answered(step, sendText(step, frame, text)));
   if (!typed.arrived) {
     return withOutcome(begun, { obstacle: { kind: 'unfocusable', element: 'The field' } });
@@ -40,22 +42,18 @@ async function tryTyping(step: WebStep, target: Target, text: string): Promise<T
 }
 
 async function sendText({ tab }: WebStep, frame: Frame, text: string): Promise<Typed> {
-  // Asked first, because the text may send the form, as the last digit of a code does.
-  const outcome = frame.call('typingOutcome');
-  const sent =
-    text === ''
-      ? sendKeys(tab, parseChord('Delete'))
-      : tab.channel.send('Input.insertText', { text });
-  // Text that the page never hears of brings no outcome by itself; only then is it called for.
-  let reminder: NodeJS.Timeout | undefined;
-  const remind = (): void => {
-    reminder = setTimeout(() => frame.call('endTyping').catch(() => {}), REMINDER_MS);
-  };
-  try {
-    return (await Promise.all([outcome, sent.then(remind)]))[0];
-  } finally {
-    clearTimeout(reminder);
-  }
+  // A report outlives the document, which the text may send away, as the last digit of a code does.
+  const { promise: outcome, resolve, reject } = Promise.withResolvers<Typed>();
+  frame.onReport = ({ typed }) => typed && resolve(typed);
+  await (text === ''
+    ? sendKeys(tab, parseChord('Delete'))
+    : tab.channel.send('Input.insertText', { text }));
+
+  const reminder = setTimeout(() => {
+    if (frame.holdsSameDocument) frame.call('endTyping').then(resolve, reject);
+    else reject(new DocumentGone());
+  }, REPORT_MS);
+  return outcome.finally(() => clearTimeout(reminder));
 }
 
 /** Gives only lengths: what the field kept may be the first half of a secret. */

@@ -1,6 +1,7 @@
 // A condition is split before any value is known, so no value can change its meaning.
+
+import { cached } from '../core/cached.ts';
 import { checkDepth, checkSourceLength } from './bounds.ts';
-import { cached } from './cached.ts';
 import { checkOrdering } from './check-ordering.ts';
 import { isBracketed, outermost, splitAt, type Token, tokenize } from './condition-tokens.ts';
 import { NOTHING, type Node } from './node.ts';

@@ -1,7 +1,7 @@
+import { cached } from '../core/cached.ts';
 import type { TextPart } from '../core/text-parts.ts';
 import type { Value } from '../core/value.ts';
 import { explainOverflow } from './bounds.ts';
-import { cached } from './cached.ts';
 import { evaluate, evaluatePieces } from './evaluate.ts';
 import { nodeOfPieces, parsePieces } from './placeholders.ts';
 import type { Scope } from './scope.ts';

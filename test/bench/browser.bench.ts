@@ -11,6 +11,7 @@ import { compare, report, timeProcess } from './measure.ts';
 const PEERS = join(import.meta.dirname, 'browser-peers');
 const PUPPETEER = 'puppeteer-core@24.43.0';
 const CHROMIUM = findChromium(true, process.env).path;
+const ROUNDS = 9;
 const HTML = { 'content-type': 'text/html; charset=utf-8' };
 
 const range = (length, make) => Array.from({ length }, (_item, index) => make(index + 1));
@@ -117,11 +118,12 @@ function side(job, command, args) {
 function compareOn(job) {
   const peer = (name) =>
     side(job, process.execPath, [join(PEERS, 'jobs.mjs'), name, job, CHROMIUM, origin]);
-  return compare({
+  const sides = {
     ours: side(job, KINENIX, ['run', 'bundle', '--quiet']),
     playwright: peer('playwright'),
     puppeteer: peer('puppeteer'),
-  });
+  };
+  return compare(sides, ROUNDS);
 }
 
 if (!existsSync(join(PEERS, 'node_modules', 'puppeteer-core'))) {

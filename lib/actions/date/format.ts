@@ -1,4 +1,4 @@
-import { cached } from '../../expr/cached.ts';
+import { cached } from '../../core/cached.ts';
 import {
   addDays,
   BUDDHIST_ERA_YEARS,

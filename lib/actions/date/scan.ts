@@ -1,5 +1,5 @@
+import { cached } from '../../core/cached.ts';
 import { UTC_OFFSET } from '../../core/time.ts';
-import { cached } from '../../expr/cached.ts';
 import { invalidDate, MONTHS, WEEKDAYS } from './calendar.ts';
 import { invalidPattern, splitPattern, type Token } from './pattern.ts';
 

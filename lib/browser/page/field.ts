@@ -1,4 +1,5 @@
 import type { JobResult, Typed } from '../page-api.ts';
+import { report } from './report.ts';
 import { controlOf, describe, Hindered, hindered, requireEnabled, wrongElement } from './state.ts';
 import { shownText } from './text.ts';
 import { pause } from './timing.ts';
@@ -17,7 +18,6 @@ const VALUE_EXAMPLES: Record<string, string> = {
 
 interface Typing {
   field: Element;
-  outcome: PromiseWithResolvers<Typed>;
   state: 'awaited' | 'arrived' | 'strayed';
 }
 
@@ -44,7 +44,9 @@ function onBeforeInput(event: InputEvent): void {
     selectAll(field);
   }
   // By then the page's handlers have run, and have had their say on the value.
-  void pause(0).then(() => report(current));
+  void pause(0).then(() => {
+    if (typing === current) report({ typed: endTyping() });
+  });
 }
 
 /** The element itself, its label's control, or the only such control inside it. */
@@ -60,7 +62,7 @@ export function beginTyping(element: Element): JobResult<'beginTyping'> {
   const needsKeys = TAKES_KEYS.test(type);
   if (needsKeys) selectAll(field);
   listenForTyping();
-  typing = needsKeys ? { field, outcome: Promise.withResolvers(), state: 'awaited' } : undefined;
+  typing = needsKeys ? { field, state: 'awaited' } : undefined;
   return { isPassword: type === 'password', needsKeys, held: shownText(field) };
 }
 
@@ -85,24 +87,16 @@ function selectAll(field: Element): void {
   else if (field.value !== '' || field.validity.badInput) field.select();
 }
 
-/** In a document that has just replaced the field's, no typing has begun. */
-export function typingOutcome(): Promise<Typed> {
-  return typing?.outcome.promise ?? Promise.resolve({ arrived: false, holds: '', maxLength: -1 });
-}
-
 /** Text that never came, or a Delete in an empty field, raises no event to report on. */
-export function endTyping(): void {
-  if (typing?.state !== 'awaited') return;
-  report(typing);
+export function endTyping(): Typed {
+  if (!typing) return { arrived: false, holds: '', maxLength: -1 };
+  const { field, state } = typing;
   typing = undefined;
-}
-
-function report({ field, outcome, state }: Typing): void {
-  outcome.resolve({
+  return {
     arrived: state === 'arrived' || (state === 'awaited' && focusedElement() === field),
     holds: shownText(field),
     maxLength: Number(field.getAttribute('maxlength') ?? -1),
-  });
+  };
 }
 
 export function focus(element: Element): void {

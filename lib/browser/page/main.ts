@@ -8,11 +8,11 @@ import {
 } from '../page-api.ts';
 import type { SelectorStep } from '../selector/types.ts';
 import { pointFromFrame, scrollTo } from './aim.ts';
-import { endTyping, listenForTyping, typingOutcome } from './field.ts';
+import { endTyping, listenForTyping } from './field.ts';
 import { chosen, JOBS, NEEDS_NO_SIGHT, NEEDS_WHOLE_PAGE, pickAny } from './jobs.ts';
 import { nearby } from './nearby.ts';
 import { optionTaken } from './options.ts';
-import { endPress, listenForPresses, pressOutcome, swallowUnaimedPresses } from './press-guard.ts';
+import { endPress, listenForPresses, swallowUnaimedPresses } from './press-guard.ts';
 import { checkSteps, find } from './query.ts';
 import { scrollBy } from './scroll.ts';
 import { Hindered, pick } from './state.ts';
@@ -74,9 +74,7 @@ const api: PageApi = {
   chosen: () => chosen.element,
   drained,
   nearby,
-  pressOutcome,
   endPress,
-  typingOutcome,
   endTyping,
   scrollBy,
   place: () => ({ url: location.href, title: document.title }),

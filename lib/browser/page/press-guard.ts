@@ -2,6 +2,7 @@
 // keep a press that is off its target from every handler, so that it is safe to try again.
 import type { Outcome } from '../page-api.ts';
 import { covered, holds, reaches } from './aim.ts';
+import { report } from './report.ts';
 import { type Hindered, hindered, isDisabled, isVisible } from './state.ts';
 
 const PRESS_EVENTS = ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click'] as const;
@@ -10,14 +11,13 @@ const TEXT_FIELD =
 
 interface Press {
   element: Element;
-  outcome: PromiseWithResolvers<Outcome<null>>;
   landed: boolean;
+  reported: boolean;
   /** It outlasted the page's mousedown handlers, so what removes it next is the loss of focus. */
   outlastedHandlers: boolean;
 }
 
 let press: Press | undefined;
-let lastOutcome: Promise<Outcome<null>> = Promise.resolve({ obstacle: { kind: 'navigating' } });
 let lastType = '';
 let swallowing = false;
 let swallowsUnaimed = false;
@@ -38,18 +38,14 @@ export function guardPress(element: Element): void {
   // A popup or a frame keeps the listeners of its first, blank document, but Chromium forgets that
   // they want pointer events until a new one asks.
   addEventListener('pointerdown', () => {}, { once: true, capture: true });
-  press = { element, outcome: Promise.withResolvers(), landed: false, outlastedHandlers: false };
-  lastOutcome = press.outcome.promise;
-}
-
-/** Resolves before the click's handlers run, since those may take the document away. */
-export function pressOutcome(): Promise<Outcome<null>> {
-  return lastOutcome;
+  press = { element, landed: false, reported: false, outlastedHandlers: false };
 }
 
 export function endPress(): boolean {
-  if (press?.landed) press.outcome.resolve({ done: null });
-  else if (press) miss(whyUnseen(press.element));
+  if (press && !press.reported) {
+    if (press.landed) conclude({ done: null });
+    else miss(whyUnseen(press.element));
+  }
   press = undefined;
   swallowing = false;
   return window.closed;
@@ -63,8 +59,14 @@ function whyUnseen(element: Element): Hindered {
 }
 
 function miss({ obstacle }: Hindered): void {
-  press?.outcome.resolve({ obstacle });
+  conclude({ obstacle });
   swallowing = true;
+}
+
+/** Comes before the click's handlers run, since those may take the document away. */
+function conclude(pressed: Outcome<null>): void {
+  if (press) press.reported = true;
+  report({ pressed });
 }
 
 function onFocusLoss(): void {
@@ -103,11 +105,11 @@ function onDown(event: MouseEvent): void {
  * The press takes the focus from a field, whose handler may push the element away or redraw it;
  * then no click follows. A menu that opens or closes on the press itself has been served.
  */
-function onUp(event: MouseEvent, { element, outcome, outlastedHandlers }: Press): void {
+function onUp(event: MouseEvent, { element, outlastedHandlers }: Press): void {
   const isElsewhere = !reaches(hitBy(event), element) && !element.matches(TEXT_FIELD);
   const slipped = element.isConnected
     ? isVisible(element) && !holds(element, { x: event.clientX, y: event.clientY })
     : outlastedHandlers;
   if (isElsewhere && slipped) miss(hindered('moving', element));
-  else outcome.resolve({ done: null });
+  else conclude({ done: null });
 }

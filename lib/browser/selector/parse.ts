@@ -1,3 +1,4 @@
+import { cached } from '../../core/cached.ts';
 import { KinenixError } from '../../core/errors.ts';
 import { joinParts, type TextPart } from '../../core/text-parts.ts';
 import { emptyParameter } from '../parameter-errors.ts';
@@ -28,6 +29,10 @@ export function parseTarget({ selector, label }: TargetArguments): Target {
 }
 
 export function parseSelector(parts: readonly TextPart[]): Target {
+  return parts.some(({ isValue }) => isValue) ? parseParts(parts) : fixedSelector(joinParts(parts));
+}
+
+function parseParts(parts: readonly TextPart[]): Target {
   const shown = `'${joinParts(parts)}'`;
   try {
     const { links, fill } = splitChain(parts);
@@ -38,9 +43,9 @@ export function parseSelector(parts: readonly TextPart[]): Target {
 }
 
 /** For text that holds no values. */
-export function fixedSelector(text: string): Target {
-  return parseSelector([{ text, isValue: false }]);
-}
+export const fixedSelector: (text: string) => Target = cached((text) =>
+  parseParts([{ text, isValue: false }]),
+);
 
 export function invalidSelector(shown: string, fault: string): KinenixError {
   return new KinenixError('InvalidSelector', `${shown} is not a valid selector: ${fault}`, {
