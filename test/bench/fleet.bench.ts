@@ -9,31 +9,30 @@ import { liveBatch, scratchFile, step } from '../hub/records.ts';
 import { startHub, WITH_KEY } from '../support/hub.ts';
 import { compare, report } from './measure.ts';
 
-const WORKERS = 50;
-const BATCHES_EACH = 20;
-const STEPS_PER_BATCH = 100;
-const TOTAL_STEPS = WORKERS * BATCHES_EACH * STEPS_PER_BATCH;
+const TOTAL_STEPS = 100_000;
 const IDLE_MS = 20_000;
 
 const sequence = (length) => Array.from({ length }, (_, index) => index);
 
-const batches = sequence(BATCHES_EACH).map((batch) =>
-  sequence(STEPS_PER_BATCH).map((index) => {
-    const seq = batch * STEPS_PER_BATCH + index + 1;
-    const loop = { index: seq, of: 2000, item: `R${seq} HONDA HR-V` };
-    const start_time = new Date(Date.now() + seq * 7).toISOString();
-    return step(seq, { loop, start_time, output: `quote ${seq} saved` });
-  }),
-);
-
-const bodiesByWorker = sequence(WORKERS).map((worker) =>
-  batches.map((steps) =>
-    Buffer.from(JSON.stringify({ worker_id: `pi-${worker}`, payload: liveBatch(steps) })),
-  ),
-);
+function createLoad({ workers, stepsPerBatch }) {
+  const batches = sequence(TOTAL_STEPS / workers / stepsPerBatch).map((batch) =>
+    sequence(stepsPerBatch).map((index) => {
+      const seq = batch * stepsPerBatch + index + 1;
+      const loop = { index: seq, of: 2000, item: `R${seq} HONDA HR-V` };
+      const start_time = new Date(Date.now() + seq * 7).toISOString();
+      return step(seq, { loop, start_time, output: `quote ${seq} saved` });
+    }),
+  );
+  const bodiesByWorker = sequence(workers).map((worker) =>
+    batches.map((steps) =>
+      Buffer.from(JSON.stringify({ worker_id: `pi-${worker}`, payload: liveBatch(steps) })),
+    ),
+  );
+  return { workers, stepsPerBatch, batches, bodiesByWorker };
+}
 
 /** Each batch has a connection of its own, as it has from a real worker. */
-async function postAll(url) {
+async function postAll(url, { bodiesByWorker }) {
   const options = { method: 'POST', headers: WITH_KEY, agent: new Agent() };
   const work = async (bodies) => {
     for (const body of bodies) {
@@ -52,22 +51,22 @@ function checkCount([{ steps }]) {
   if (steps !== TOTAL_STEPS) throw new Error(`${steps} steps are stored, not ${TOTAL_STEPS}`);
 }
 
-async function overHttp() {
+async function overHttp(load) {
   await using hub = await startHub();
   const started = performance.now();
-  await postAll(hub.url);
+  await postAll(hub.url, load);
   const seconds = (performance.now() - started) / 1000;
   checkCount(hub.select('SELECT count(*) AS steps FROM step_results'));
   return { seconds };
 }
 
 /** The same rows and indexes, with one durable commit for each batch. */
-async function bareInserts() {
+async function bareInserts({ workers, batches }) {
   using db = openHubDatabase(scratchFile());
   const insert = db.prepare('INSERT INTO step_results VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)');
   const started = performance.now();
   for (const steps of batches) {
-    for (const worker of sequence(WORKERS)) {
+    for (const worker of sequence(workers)) {
       db.exec('BEGIN');
       for (const each of steps) {
         const { file, line, path, loop, retries, output } = each;
@@ -107,13 +106,13 @@ function residentMegabytes(pid) {
 }
 
 /** The bare server is measured before any request, and after the same load, which it discards. */
-async function idleMemory() {
+async function idleMemory(load) {
   await using hub = await startHub();
   using bare = spawn(process.execPath, ['-e', BARE_SERVER, hub.space.path('home/.kinenix/hub.db')]);
   const [port] = await once(bare.stdout, 'data');
   const bareUnused = residentMegabytes(bare.pid);
-  await postAll(`http://127.0.0.1:${Number(port)}`);
-  await postAll(hub.url);
+  await postAll(`http://127.0.0.1:${Number(port)}`, load);
+  await postAll(hub.url, load);
   await sleep(IDLE_MS);
   return {
     ours: residentMegabytes(hub.child.pid),
@@ -122,16 +121,22 @@ async function idleMemory() {
   };
 }
 
-const times = await compare({ overHttp, bareInserts }, 3);
-report({
-  work: `Ingest ${TOTAL_STEPS.toLocaleString('en')} steps from ${WORKERS} workers over HTTP`,
-  against: 'bare durable inserts',
-  ours: times.overHttp.seconds,
-  theirs: times.bareInserts.seconds,
-  goal: 2,
-});
+async function measureIngest(load, goal) {
+  const times = await compare({ ours: () => overHttp(load), bare: () => bareInserts(load) }, 3);
+  const [steps, workers] = [TOTAL_STEPS, load.workers].map((count) => count.toLocaleString('en'));
+  report({
+    work: `Ingest ${steps} steps from ${workers} workers, ${load.stepsPerBatch} to a batch`,
+    against: 'bare durable inserts',
+    ours: times.ours.seconds,
+    theirs: times.bare.seconds,
+    goal,
+  });
+}
 
-const { ours, bareUsed, bareUnused } = await idleMemory();
+const usual = createLoad({ workers: 50, stepsPerBatch: 100 });
+await measureIngest(usual, 2);
+
+const { ours, bareUsed, bareUnused } = await idleMemory(usual);
 const idle = { work: '`hub serve`, idle after that load', ours, unit: 'MB' };
 report({
   ...idle,
@@ -140,3 +145,5 @@ report({
   goal: 1.5,
 });
 report({ ...idle, against: 'that server before any request', theirs: bareUnused });
+
+await measureIngest(createLoad({ workers: 1000, stepsPerBatch: 10 }));
