@@ -68,8 +68,6 @@ export interface Jobs {
   focus(): null;
   /** Focuses a field and selects its text. With no text in it, the call is compiled only once. */
   beginTyping(): { isPassword: boolean; needsKeys: boolean; held: string };
-  /** For a field such as a date, which takes no keys. */
-  setValue(value: string): null;
   /** Also remembers the control, whose list `aimAtOption` looks in. */
   dropdownState(): 'native' | 'open' | 'closed';
   selectOption(wanted: OptionWanted): null;
@@ -111,6 +109,8 @@ export interface PageApi {
   pointFromFrame(point: Point): Outcome<Point>;
   /** Reports a press that was not seen. True when the page has asked for its window to be closed. */
   endPress(): boolean;
+  /** After `beginTyping`, for a field such as a date, which takes no keys. */
+  setValue(value: string): Outcome<null>;
   /** For text that brought no report. */
   endTyping(): Typed;
   /** Whether the option last pressed or selected was taken. */

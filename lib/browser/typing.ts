@@ -6,7 +6,7 @@ import { sendKeys } from './keyboard.ts';
 import { parseChord } from './keys.ts';
 import type { Typed } from './page-api.ts';
 import type { Target } from './selector/types.ts';
-import { afterRequests, withInput } from './settle.ts';
+import { afterRequests, unlessClosed, withInput } from './settle.ts';
 import { answered, type WebStep } from './step.ts';
 import { attempt, type Tried, waitUntil, withOutcome } from './wait.ts';
 
@@ -27,18 +27,36 @@ async function tryTyping(step: WebStep, target: Target, text: string): Promise<T
   if (!('done' in begun)) return begun;
   const { frame, done: field } = begun;
   if (field.isPassword) step.context.hideSecret(text);
-  if (!field.needsKeys) {
-    return withInput(step, frame, () => attempt(step, target, 'setValue', text.trim()));
-  }
-
   if (!frame.holdsSameDocument) return withOutcome(begun, { obstacle: { kind: 'navigating' } });
-  const typed = await withInput(step, frame, () => answered(step, sendText(step, frame, text)));
+
+  if (!field.needsKeys) {
+    const set = await give(step, frame, () => frame.call('setValue', text.trim()));
+    return withOutcome(begun, set ?? { done: null });
+  }
+  const typed = await give(step, frame, () => sendText(step, frame, text));
+  if (!typed) return withOutcome(begun, { done: null });
   if (!typed.arrived) {
     return withOutcome(begun, { obstacle: { kind: 'unfocusable', element: 'The field' } });
   }
   const keeps = field.isPassword ? keepsPassword : keepsText;
   if (!keeps(text, typed.holds, field.held)) throw textNotKept(target, text, typed);
   return withOutcome(begun, { done: null });
+}
+
+/** Undefined when the input closed its own tab or frame, and so has done its job. */
+function give<Result>(
+  step: WebStep,
+  frame: Frame,
+  send: () => Promise<Result>,
+): Promise<Result | undefined> {
+  return withInput(step, frame, async () => {
+    try {
+      return await unlessClosed(step, answered(step, send()));
+    } catch (thrown) {
+      if (thrown instanceof DocumentGone && frame.removed) return undefined;
+      throw thrown;
+    }
+  });
 }
 
 async function sendText({ tab }: WebStep, frame: Frame, text: string): Promise<Typed> {

@@ -4,15 +4,22 @@ import { readFileSync } from 'node:fs';
 import { Agent, request } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { heartbeat } from '../../lib/delivery/heartbeat.ts';
 import { openHubDatabase } from '../../lib/hub/database.ts';
 import { liveBatch, scratchFile, step } from '../hub/records.ts';
 import { startHub, WITH_KEY } from '../support/hub.ts';
 import { compare, report } from './measure.ts';
 
 const TOTAL_STEPS = 100_000;
+const HEARTBEAT = heartbeat('Quotes');
 const IDLE_MS = 20_000;
 
 const sequence = (length) => Array.from({ length }, (_, index) => index);
+
+function bodyOf(worker_id, steps) {
+  const envelope = { worker_id, payload: liveBatch(steps), heartbeat: { ...HEARTBEAT, worker_id } };
+  return Buffer.from(JSON.stringify(envelope));
+}
 
 function createLoad({ workers, stepsPerBatch }) {
   const batches = sequence(TOTAL_STEPS / workers / stepsPerBatch).map((batch) =>
@@ -24,9 +31,7 @@ function createLoad({ workers, stepsPerBatch }) {
     }),
   );
   const bodiesByWorker = sequence(workers).map((worker) =>
-    batches.map((steps) =>
-      Buffer.from(JSON.stringify({ worker_id: `pi-${worker}`, payload: liveBatch(steps) })),
-    ),
+    batches.map((steps) => bodyOf(`pi-${worker}`, steps)),
   );
   return { workers, stepsPerBatch, batches, bodiesByWorker };
 }

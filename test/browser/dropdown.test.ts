@@ -101,4 +101,53 @@ scenario("choose opens an ARIA dropdown, and looks only in that one's list", ARI
   logged('Pear Apple Starfruit'),
 ]);
 
+const combobox = (onChoice) => `<p role="combobox" id="box" aria-controls="list">None</p>
+  <ul id="list" role="listbox" hidden><li role="option">Thailand</ul><output></output><script>
+    box.onclick = () => { list.hidden = false };
+    list.onclick = async () => { list.hidden = true; ${onChoice} };
+  </script>`;
+const chooseThailand = web.choose('#box', { option: 'Thailand', timeout: 1000 });
+
+scenario('a combobox that closes without taking the choice fails', combobox(''), [
+  chooseThailand.fails('OptionNotTaken'),
+]);
+
+scenario(
+  'so does one that its server sets back',
+  combobox("box.textContent = 'Thailand'; await fetch('/slow'); box.textContent = 'None'"),
+  [chooseThailand.fails('OptionNotTaken')],
+);
+
+scenario(
+  'the name elsewhere on the page, or in an announcement, is no sign of the choice',
+  `<footer>Acme (Thailand)</footer><p id="told" aria-live="polite" style="width: 1px; overflow: hidden"></p>
+  ${combobox("told.textContent = 'Thailand, selected'")}`,
+  [chooseThailand.fails('OptionNotTaken')],
+);
+
+scenario('a choice may show in short, and be made twice', combobox("box.textContent = 'TH'"), [
+  chooseThailand,
+  chooseThailand,
+]);
+
+scenario(
+  'nor is another option with a longer name',
+  combobox('')
+    .replace('None', 'Thailand East')
+    .replace('</ul>', '<li role="option">Thailand East</ul>'),
+  [chooseThailand.fails('OptionNotTaken')],
+);
+
+scenario(
+  'a choice may show in another field',
+  `<input id="to">${combobox("to.value = 'Thailand'")}`,
+  [chooseThailand],
+);
+
+scenario(
+  'or as text elsewhere',
+  combobox("document.querySelector('output').value = 'Thailand added'"),
+  [chooseThailand],
+);
+
 run();

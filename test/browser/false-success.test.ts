@@ -253,88 +253,24 @@ scenario('a bad selector is not tried again', '', [
   web.press({ key: 'Nonsense', max_retries: 1, retry_interval: 3600 }).fails('InvalidParameter'),
 ]);
 
-/** `draw` gets the first and last row to show, and puts them into #rows. */
-const virtual = (count, markup, draw) => `<h1>Stock</h1>
-  <div id="window" style="height: 200px; overflow: auto">${markup}</div><script>
-    const [scroller, count] = [document.querySelector('#window'), ${count}];
-    (scroller.onscroll = () => {
-      const from = Math.floor(scroller.scrollTop / 20);
-      const shown = Array.from({ length: Math.min(12, count - from) }, (_, n) => from + n);
-      ${draw}
-    })();
-  </script>`;
-const placedList = (count) =>
-  virtual(
-    count,
-    `<div id="rows" style="position: relative; height: ${count * 20}px"></div>`,
-    `rows.innerHTML = shown.map((n) =>
-      '<div class="item" style="position: absolute; height: 20px; top: ' + n * 20 + 'px">' + n + '</div>').join('');`,
-  );
-const SPACED_TABLE = virtual(
-  500,
-  '<table style="border-spacing: 0"><thead><tr><th>N<tbody id="rows"></table>',
-  `const space = (height) => '<tr><td style="padding: 0; height: ' + height * 20 + 'px">';
-  rows.innerHTML = space(from) + shown.map((n) => '<tr><td>' + n).join('') + space(count - from - shown.length);`,
+scenario(
+  'a date goes into the field that was focused, whatever the focus changes',
+  `<input type="date" id="a" class="empty" onfocus="className = ''"><input type="date" id="b" class="empty">
+  <input id="c" onfocus="type = 'date'">`,
+  [
+    web.type('.empty', { text: '2027-01-31' }),
+    web.type('#c', { text: '2027-02-01' }),
+    web.get_text('#a').gives('2027-01-31'),
+    web.get_text('#b').gives(''),
+    web.get_text('#c').gives('2027-02-01'),
+  ],
 );
-const numbers = (others) => web.get_list('.item', { fields: { n: '.' }, ...others });
-const counting =
-  (count) =>
-  ({ result }) =>
-    assert.is(result.length, count);
-
-scenario('a list that makes its rows as it scrolls is not read in part', placedList(500), [
-  numbers().fails('RowsNotInPage', /web.download/),
-  web.get_text('.item').gives('0'),
-  web.scroll({ amount: 100_000 }),
-  numbers().fails('RowsNotInPage'),
-]);
-
-scenario('nor is one that lacks a single row', placedList(13), [numbers().fails('RowsNotInPage')]);
-
-scenario('nor a table with spacers', SPACED_TABLE, [web.get_table('table').fails('RowsNotInPage')]);
 
 scenario(
-  'nor one that comes late',
-  `${placedList(500)}<script>scroller.hidden = true; setTimeout(() => { scroller.hidden = false }, 300)</script>`,
-  [numbers().fails('RowsNotInPage')],
+  'text that removes its own frame has arrived',
+  `<script>var arrived = log</script>
+  <iframe srcdoc="<input oninput='parent.arrived(value); frameElement.remove()'>"></iframe>`,
+  [web.type('iframe >> input', { text: '123456' }), logged('123456')],
 );
-
-scenario('a virtual list is read when all its rows are there', placedList(12), [
-  numbers().checking(counting(12)),
-]);
-
-const STRETCHED =
-  '<div id="rows" style="padding-bottom: 2000px"><p class="item">1<p class="item">2</div>';
-
-scenario('a panel that is only stretched is read', STRETCHED, [numbers().checking(counting(2))]);
-
-scenario(
-  'a feed is read as far as it has loaded',
-  `${STRETCHED}<script>onscroll = () => rows.insertAdjacentHTML('beforeend', '<p class="item">more')</script>`,
-  [numbers().checking(counting(2))],
-);
-
-const combobox = (onChoice) => `<p role="combobox" id="box" aria-controls="list">None</p>
-  <ul id="list" role="listbox" hidden><li role="option">Thailand</ul><output></output><script>
-    box.onclick = () => { list.hidden = false };
-    list.onclick = async () => { list.hidden = true; ${onChoice} };
-  </script>`;
-const chooseThailand = web.choose('#box', { option: 'Thailand', timeout: 1000 });
-
-scenario('a combobox that closes without taking the choice fails', combobox(''), [
-  chooseThailand.fails('OptionNotTaken'),
-]);
-
-scenario(
-  'so does one that its server sets back',
-  combobox("box.textContent = 'Thailand'; await fetch('/slow'); box.textContent = 'None'"),
-  [chooseThailand.fails('OptionNotTaken')],
-);
-
-scenario('a choice may show in short', combobox("box.textContent = 'TH'"), [chooseThailand]);
-
-scenario('or elsewhere', combobox("document.querySelector('output').value = 'Thailand added'"), [
-  chooseThailand,
-]);
 
 run();

@@ -142,6 +142,22 @@ test('nor text that might be typed as a password, nor a secret whose colon is mi
   assert.not.match(run.stdout + run.stderr + JSON.stringify(run.log), 'planted');
 });
 
+test('nor a secret that is written as a block', async () => {
+  for (const key of ['text', 'password']) {
+    const run = await runFlow(`# Login\n### Type (web.type)\n- ${key}: |\n    planted-1\${\n`);
+    assert.is(run.code, 4);
+    assert.match(run.stderr, `'${key}' has a mistake`);
+    assert.not.match(run.stdout + run.stderr + JSON.stringify(run.log), 'planted');
+  }
+});
+
+test('a note that looks like a secret hides nothing in the run', async () => {
+  const run = await runFlow(
+    '# Notes\n### Read (csv.read)\n- file_path: invoices.csv\n- Test invoice\n',
+  );
+  assert.match(run.steps[0].error_message, 'invoices.csv');
+});
+
 test('what a form puts in the address stays out of the page URL, and a switch is no secret', async () => {
   const form = '<form><input id="p" name="q" type="password"><input id="c" name="c"><button>';
   const run = await runFlow(

@@ -58,26 +58,27 @@ export function controlIn(element: Element, css: string): Element {
 }
 
 export function beginTyping(element: Element): JobResult<'beginTyping'> {
-  const { field, type } = focusField(element);
-  const needsKeys = TAKES_KEYS.test(type);
-  if (needsKeys) selectAll(field);
-  listenForTyping();
-  typing = needsKeys ? { field, state: 'awaited' } : undefined;
-  return { isPassword: type === 'password', needsKeys, held: shownText(field) };
-}
-
-function focusField(element: Element): { field: Element; type: string } {
   const isEditor = element instanceof HTMLElement && element.isContentEditable;
   const field = isEditor ? element : controlIn(element, 'input:not([type=hidden]), textarea');
-  const type = field instanceof HTMLInputElement ? field.type : 'text';
   const isField = field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement;
-  if (!(isField || isEditor) || !(type in VALUE_EXAMPLES || TAKES_KEYS.test(type))) {
-    throw wrongElement(field, 'a text field');
-  }
+  const takesText = typeOf(field) in VALUE_EXAMPLES || TAKES_KEYS.test(typeOf(field));
+  if (!(isField || isEditor) || !takesText) throw wrongElement(field, 'a text field');
   requireEnabled(field);
   if (field.matches('[readonly], [aria-readonly=true]')) throw hindered('readOnly', field);
+
+  const wasPassword = typeOf(field) === 'password';
+  // To show a placeholder, a date field may pose as text until it has the focus.
   focus(field);
-  return { field, type };
+  const type = typeOf(field);
+  const needsKeys = !(type in VALUE_EXAMPLES);
+  if (needsKeys) selectAll(field);
+  listenForTyping();
+  typing = { field, state: 'awaited' };
+  return { isPassword: wasPassword || type === 'password', needsKeys, held: shownText(field) };
+}
+
+function typeOf(field: Element): string {
+  return field instanceof HTMLInputElement ? field.type : 'text';
 }
 
 function selectAll(field: Element): void {
@@ -106,12 +107,16 @@ export function focus(element: Element): void {
   if (!focused || !encloses(host, focused)) throw hindered('unfocusable', element);
 }
 
-export function setValue(element: Element, value: string): null {
-  const { field, type } = focusField(element);
+/** Sets the field that typing began in: with the focus, it may no longer match its selector. */
+export function setValue(value: string): null {
+  const input = typing?.field;
+  typing = undefined;
+  if (!(input instanceof HTMLInputElement) || !input.isConnected) {
+    throw new Hindered({ kind: 'navigating' });
+  }
+  const { type } = input;
   const example = VALUE_EXAMPLES[type];
-  // The page has made it a text field since, so typing must begin again.
-  if (!example) throw hindered('unfocusable', field);
-  const input = field as HTMLInputElement;
+  if (!example) throw hindered('unfocusable', input);
   const before = input.value;
   input.value = value;
   // The browser empties a date that it cannot read, and replaces a bad colour or range.

@@ -1,6 +1,6 @@
 import type { Aim, JobArgument, JobName, JobResult, Point } from '../page-api.ts';
 import { aimAt, scrollTo } from './aim.ts';
-import { beginTyping, controlIn, focus, setValue } from './field.ts';
+import { beginTyping, controlIn, focus } from './field.ts';
 import { followLink, leadsOn, readList } from './list.ts';
 import { dropdownState, findAriaOption, selectOption } from './options.ts';
 import { guardPress } from './press-guard.ts';
@@ -79,7 +79,6 @@ export const JOBS: { [Name in JobName]: Job<Name> } = {
   },
 
   beginTyping: (matches) => beginTyping(pick(matches)),
-  setValue: (matches, value) => setValue(pick(matches), value),
   dropdownState: (matches) => dropdownState(pick(matches)),
   selectOption: (matches, wanted) => selectOption(pick(matches), wanted),
 

@@ -8,7 +8,7 @@ import {
 } from '../page-api.ts';
 import type { SelectorStep } from '../selector/types.ts';
 import { pointFromFrame, scrollTo } from './aim.ts';
-import { endTyping, listenForTyping } from './field.ts';
+import { endTyping, listenForTyping, setValue } from './field.ts';
 import { chosen, JOBS, NEEDS_NO_SIGHT, NEEDS_WHOLE_PAGE, pickAny } from './jobs.ts';
 import { nearby } from './nearby.ts';
 import { optionTaken } from './options.ts';
@@ -79,6 +79,7 @@ const api: PageApi = {
   scrollBy,
   place: () => ({ url: location.href, title: document.title }),
   pointFromFrame: (point) => outcomeOf(() => pointFromFrame(chosen.element as Element, point)),
+  setValue: (value) => outcomeOf(() => setValue(value)),
   optionTaken: () => outcomeOf(optionTaken),
 
   async changed() {

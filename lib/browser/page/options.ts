@@ -1,4 +1,5 @@
 import type { JobResult, OptionWanted } from '../page-api.ts';
+import { faceOf, type Look, lookAt, showsChoice } from './combobox.ts';
 import { announceChange, controlIn } from './field.ts';
 import {
   describe,
@@ -9,7 +10,7 @@ import {
   wrongElement,
 } from './state.ts';
 import { normalize, shownText } from './text.ts';
-import { descendants, lineage, referencedBy } from './tree.ts';
+import { descendants, referencedBy } from './tree.ts';
 
 const ARIA_OPTION = '[role=option], [role^=menuitem], [role=treeitem]';
 const COMBOBOX = '[role=combobox], [aria-haspopup], [aria-expanded]';
@@ -18,15 +19,14 @@ interface Choice {
   control: Element;
   option: Element;
   name: string;
-  /** For a combobox that this choice should change: the option's first line. */
-  expectedText?: string | undefined;
+  /** Asked once the list has closed; none when closing is all that can be expected. */
+  leftTrace?: (() => boolean) | undefined;
 }
 
 let dropdown: Element | undefined;
 /** Those that showed before the dropdown was opened, and so are likely another list's. */
 let earlierOptions = new Set<Element>();
-/** What the closed dropdown showed. */
-let earlierFace: string | undefined;
+let closedLook: Look | undefined;
 let lastChoice: Choice | undefined;
 
 function nameOf(option: Element): string {
@@ -105,7 +105,8 @@ export function dropdownState(element: Element): JobResult<'dropdownState'> {
   dropdown = element;
   const isOpen = control.matches('[aria-expanded=true]') || element.matches('[role=listbox]');
   earlierOptions = new Set(isOpen ? [] : descendants(document, ARIA_OPTION).filter(isVisible));
-  earlierFace = isOpen ? undefined : faceOf(element);
+  // A menu shows no value.
+  closedLook = !isOpen && control.matches('[role=combobox]') ? lookAt(element) : undefined;
   return isOpen ? 'open' : 'closed';
 }
 
@@ -122,39 +123,39 @@ export function findAriaOption(wanted: OptionWanted): Element {
     .filter(isVisible)
     .sort((a, b) => Number(earlierOptions.has(a)) - Number(earlierOptions.has(b)));
   const option = matchOption(options, wanted);
-  // A menu shows no value, and the option that is chosen already changes none.
-  const isNewValue =
-    control.matches('[role=combobox]') && option.matches('[role=option]:not([aria-selected=true])');
-  const expectedText = isNewValue ? shownText(option).split('\n')[0] : undefined;
-  lastChoice = { control: element, option, name: nameOf(option), expectedText };
+  lastChoice = {
+    control: element,
+    option,
+    name: nameOf(option),
+    leftTrace: traceOf(element, option, options),
+  };
   return option;
 }
 
 export function optionTaken(): null {
   // A choice that led to this new document has been taken.
   if (!lastChoice) return null;
-  const { control, option, name } = lastChoice;
-  const taken =
-    control instanceof HTMLSelectElement
-      ? !control.isConnected || normalize(shownText(control)) === name
-      : (!isVisible(option) && !leftNoTrace(lastChoice)) ||
-        option.matches('[aria-selected=true], [aria-checked=true]') ||
-        (!control.contains(option) && normalize(shownText(control)).includes(name));
-  if (!taken) throw new Hindered({ kind: 'notChosen', element: describe(option) });
+  if (!isTaken(lastChoice)) {
+    throw new Hindered({ kind: 'notChosen', element: describe(lastChoice.option) });
+  }
   return null;
 }
 
-/** An empty search field has the chosen value beside it. */
-function faceOf(control: Element): string | undefined {
-  return lineage(control)
-    .map(shownText)
-    .find((text) => text !== '');
+function isTaken({ control, option, name, leftTrace }: Choice): boolean {
+  const shown = (): string => normalize(shownText(control));
+  if (control instanceof HTMLSelectElement) return !control.isConnected || shown() === name;
+  if (!isVisible(option)) return leftTrace?.() ?? true;
+  if (option.matches('[aria-selected=true], [aria-checked=true]')) return true;
+  return !control.contains(option) && shown().includes(name);
 }
 
-/** The value may show in short, or as a row that was added elsewhere; either is a trace. */
-function leftNoTrace({ control, expectedText }: Choice): boolean {
-  if (!expectedText || !isVisible(control)) return false;
-  const face = faceOf(control);
-  if (face !== earlierFace) return false;
-  return !normalize(`${face} ${shownText(document.body)}`).includes(normalize(expectedText));
+function traceOf(control: Element, option: Element, options: Element[]): Choice['leftTrace'] {
+  const closed = closedLook;
+  if (!closed || !option.matches('[role=option]:not([aria-selected=true])')) return undefined;
+  const [firstLine = ''] = shownText(option).split('\n');
+  const openFace = faceOf(control);
+  const showedAnother =
+    closed.face !== nameOf(option) && options.some((each) => nameOf(each) === closed.face);
+  const before = { closed, openFace, showedAnother };
+  return () => !isVisible(control) || showsChoice(control, normalize(firstLine), before);
 }

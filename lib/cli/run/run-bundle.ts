@@ -15,6 +15,7 @@ import type { StepSink } from '../../records/sink.ts';
 import { RunTally } from '../../records/tally.ts';
 import type { RunSummary } from '../../records/types.ts';
 import { printProblem } from '../problem.ts';
+import { concealFindings } from './conceal-findings.ts';
 import { RunDisplay } from './display.ts';
 import type { RunOptions } from './options.ts';
 import { claimFlow } from './overlap.ts';
@@ -32,8 +33,9 @@ export async function runBundle(path: string, options: RunOptions): Promise<Exit
     variableNames: Object.keys(options.variables),
     configFile: options.configFile,
   });
-  const { bundle, program, findings } = checked;
+  const { bundle, program } = checked;
   const redactor = createRedactor(checked, options.variables);
+  const findings = concealFindings(checked.findings, redactor);
   const print = (problem: Problem): void => printProblem(redactProblem(problem, redactor));
   exitOnCrash(print);
 
