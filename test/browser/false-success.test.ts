@@ -267,6 +267,18 @@ scenario(
 );
 
 scenario(
+  'text that leads to another site has arrived, though its page stays busy',
+  `<input><script>
+    document.querySelector('input').oninput = () => {
+      location = 'http://localhost:' + location.port + '/login';
+      const hog = () => scheduler.postTask(hog, { priority: 'user-blocking' });
+      hog();
+    };
+  </script>`,
+  [web.type('input', { text: '123456' }), web.get_text('h1').gives('Sign in')],
+);
+
+scenario(
   'text that removes its own frame has arrived',
   `<script>var arrived = log</script>
   <iframe srcdoc="<input oninput='parent.arrived(value); frameElement.remove()'>"></iframe>`,

@@ -26,6 +26,12 @@ let typing: Typing | undefined;
 /** Keeps text out of another field, should the focus move before the text arrives. */
 export function listenForTyping(): void {
   addEventListener('beforeinput', onBeforeInput, true);
+  navigation.addEventListener('navigate', onNavigate);
+}
+
+/** On a busy machine, the next document could come before the usual report. */
+function onNavigate({ destination }: NavigateEvent): void {
+  if (typing?.state === 'arrived' && !destination.sameDocument) report({ typed: endTyping() });
 }
 
 function onBeforeInput(event: InputEvent): void {
