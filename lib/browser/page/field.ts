@@ -26,6 +26,9 @@ let typing: Typing | undefined;
 /** Keeps text out of another field, should the focus move before the text arrives. */
 export function listenForTyping(): void {
   addEventListener('beforeinput', onBeforeInput, true);
+}
+
+export function listenForLeaving(): void {
   navigation.addEventListener('navigate', onNavigate);
 }
 
@@ -78,6 +81,7 @@ export function beginTyping(element: Element): JobResult<'beginTyping'> {
   const type = typeOf(field);
   const needsKeys = !(type in VALUE_EXAMPLES);
   if (needsKeys) selectAll(field);
+  // document.open() removes listeners.
   listenForTyping();
   typing = { field, state: 'awaited' };
   return { isPassword: wasPassword || type === 'password', needsKeys, held: shownText(field) };

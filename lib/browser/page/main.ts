@@ -8,7 +8,7 @@ import {
 } from '../page-api.ts';
 import type { SelectorStep } from '../selector/types.ts';
 import { pointFromFrame, scrollTo } from './aim.ts';
-import { endTyping, listenForTyping, setValue } from './field.ts';
+import { endTyping, listenForLeaving, listenForTyping, setValue } from './field.ts';
 import { chosen, JOBS, NEEDS_NO_SIGHT, NEEDS_WHOLE_PAGE, pickAny } from './jobs.ts';
 import { nearby } from './nearby.ts';
 import { optionTaken } from './options.ts';
@@ -91,5 +91,6 @@ const api: PageApi = {
 if (!Object.hasOwn(globalThis, PAGE_GLOBAL)) {
   listenForPresses();
   listenForTyping();
+  listenForLeaving();
   Object.defineProperty(globalThis, PAGE_GLOBAL, { value: { ...api, swallowUnaimedPresses } });
 }
