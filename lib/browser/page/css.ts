@@ -3,8 +3,6 @@ import { isVisible } from './state.ts';
 import { fullText, ownsText, textTest } from './text.ts';
 import { descendants, first, inDocumentOrder, matchesCss, parentOf, type Scope } from './tree.ts';
 
-const NOTHING = document.createDocumentFragment();
-
 /** Every combinator crosses shadow boundaries, so only single compounds go to the browser. */
 export function queryCss(list: Complex[], scope: Scope): Iterable<Element> {
   const [only] = list;
@@ -86,7 +84,7 @@ function matchesAny(list: Complex[], element: Element, scope: Scope): boolean {
 /** Throws the browser's SyntaxError for any part, also one that a search never reached. */
 export function checkCss(list: Complex[]): void {
   for (const { css, filters } of list.flat()) {
-    NOTHING.querySelector(css);
+    document.createDocumentFragment().querySelector(css);
     for (const filter of filters) if ('list' in filter) checkCss(filter.list);
   }
 }

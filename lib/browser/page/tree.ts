@@ -7,14 +7,9 @@ export function parentOf(element: Element): Element | null {
   return parent instanceof ShadowRoot ? parent.host : element.parentElement;
 }
 
-/** Slotted content is inside its slot. */
-function drawnParent(element: Element): Element | null {
-  return element.assignedSlot ?? parentOf(element);
-}
-
-/** The element and all around it as they are drawn. */
+/** The element and all around it as they are drawn: slotted content is inside its slot. */
 export function* lineage(element: Element): Generator<Element> {
-  for (let each: Element | null = element; each; each = drawnParent(each)) {
+  for (let each: Element | null = element; each; each = each.assignedSlot ?? parentOf(each)) {
     yield each;
   }
 }
@@ -25,13 +20,11 @@ export function matchesCss(element: Element, css: string): boolean {
 }
 
 export function closest(element: Element, css: string): Element | undefined {
-  let each: Element | null = element;
-  while (each && !matchesCss(each, css)) each = drawnParent(each);
-  return each ?? undefined;
+  return lineage(element).find((each) => matchesCss(each, css));
 }
 
 export function encloses(outer: Element, inner: Element): boolean {
-  return outer === inner || lineage(inner).some((each) => each === outer);
+  return lineage(inner).some((each) => each === outer);
 }
 
 /** Lazy, because the search for shadow roots visits every element and is seldom needed. */
