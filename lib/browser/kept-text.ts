@@ -1,3 +1,5 @@
+import { isSubsequence } from './subsequence.ts';
+
 const NUMBER = /^-?(?:\d[\d,]*)?\.?\d+$/;
 const LETTERS_AND_DIGITS = /[\p{L}\p{M}\p{N}]/gu;
 /** All but the separators that a mask may swap for its own. */
@@ -55,12 +57,4 @@ function isSameNumber(wanted: string, kept: string): boolean {
 
 function plainNumber(text: string): string {
   return text.replaceAll(',', '').replace(/\.0*$|(\.\d*?)0+$/, '$1');
-}
-
-function isSubsequence(characters: string[], text: string): boolean {
-  let from = 0;
-  return characters.every((character) => {
-    from = text.indexOf(character, from) + 1;
-    return from > 0;
-  });
 }

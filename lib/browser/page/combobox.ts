@@ -1,4 +1,5 @@
 // A list closes whether or not the page took the choice, so a combobox must also show a trace of it.
+import { isSubsequence } from '../subsequence.ts';
 import { normalize, shownText } from './text.ts';
 import { descendants, lineage } from './tree.ts';
 
@@ -19,8 +20,12 @@ interface Before {
 }
 
 export function lookAt(control: Element): Look {
+  return { face: faceOf(control), page: pageText() };
+}
+
+function pageText(): string {
   const fields = descendants(document, 'input:not([type=password]), textarea').map(shownText);
-  return { face: faceOf(control), page: [seenText(document.body), ...fields].join('\n') };
+  return [seenText(document.body), ...fields].join('\n');
 }
 
 export function faceOf(control: Element): string {
@@ -35,15 +40,13 @@ export function showsChoice(control: Element, name: string, before: Before): boo
   if (showedAnother && face === closed.face) return false;
   if (face.includes(name)) return true;
   if (face === closed.face ? abbreviates(face, name) : face !== openFace) return true;
-  return lookAt(control).page.split(name).length > closed.page.split(name).length;
+  return pageText().split(name).length > closed.page.split(name).length;
 }
 
 /** As `TH` does `Thailand`. */
 function abbreviates(short: string, name: string): boolean {
   const letters = short.toLowerCase().match(/[\p{L}\p{N}]/gu) ?? [];
-  let found = 0;
-  for (const letter of name.toLowerCase()) if (letter === letters[found]) found++;
-  return found > 0 && found === letters.length;
+  return letters.length > 0 && isSubsequence(letters, name.toLowerCase());
 }
 
 /** Without what only a screen reader is told, which names the option in any case. */
