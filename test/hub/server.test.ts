@@ -93,6 +93,14 @@ test('every route but healthz needs its own credential, and the other one does n
   assert.is((await hub.get('/api/v1/auth/worker', WITH_KEY)).status, 200);
 });
 
+test('KINENIX_HUB_DASHBOARD_USER takes the place of admin', async () => {
+  const env = { KINENIX_HUB_DASHBOARD_USER: 'night', KINENIX_HUB_DASHBOARD_PASSWORD: PASSWORD };
+  await using hub = await startHub({ env });
+  const asNight = { Authorization: `Basic ${btoa(`night:${PASSWORD}`)}` };
+  assert.is((await hub.get('/', asNight)).status, 200);
+  assert.is((await hub.get('/', WITH_LOGIN)).status, 401);
+});
+
 test('credentials are generated once, for the owner alone, and stay out of the log', async () => {
   const space = workspace();
   const first = await startHub({ space, env: {} });
